@@ -8,8 +8,8 @@ import numpy as np
 from measure import cpu
 
 from parsheet.exact.reels.spin import Spin
-from parsheet.exact.work import Work
 from parsheet.model.slot import Slot, pay_for
+from parsheet.runtime.budget import Work
 
 MOST_WINDOWS = 20_000_000
 

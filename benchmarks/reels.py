@@ -22,7 +22,7 @@ from measure import CASES, PEERS, Row, cpu, cpu_of_process, cpu_of_program, fast
 from reel_loops import seconds_to_scan
 
 import parsheet
-from parsheet.exact.reels import keepsakes
+from parsheet.exact.reels import automaton_cache
 from parsheet.gamefile.loader import load_model
 
 SCANNED = {
@@ -40,7 +40,7 @@ def _analysed(game: str | Path, repeats: int = 3, warm: bool = False, **terms: A
     for _ in range(repeats):
         loaded = parsheet.load(game)
         if not warm:
-            keepsakes.kept.clear()
+            automaton_cache.kept.clear()
         seconds, result = cpu(lambda loaded=loaded: loaded.analyze(exact=True, **terms))
         wanted = {"return": ["mean"], "moments": ["mean", "sd", "hit_rate"]}.get(terms.get("detail"), ["mean", "sd"])
         assert all(getattr(play, name).value for play in result.plays.values() for name in wanted)

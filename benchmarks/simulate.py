@@ -21,9 +21,9 @@ import reel_games
 from measure import PEERS, Row, cpu, cpu_of_process, cpu_of_program, faster, took
 
 from parsheet import Game
+from parsheet.analysis.simulation import simulate_play
 from parsheet.gamefile.loader import load_model
 from parsheet.model.game import Model
-from parsheet.simulation import simulate_play
 
 REPEATS = 3
 """Each time is the least of so many."""

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from measure import Row, cpu
 
 import parsheet
-from parsheet.auditing.log import read_log
+from parsheet.sheets.log import read_log
 
 
 def _strips(stops: int) -> list[list[str]]:

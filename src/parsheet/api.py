@@ -7,12 +7,12 @@ from numbers import Rational, Real
 from typing import TYPE_CHECKING, Any, Literal
 
 from parsheet.errors import GameError, suggestion
-from parsheet.exact.work import BUDGET as BUDGET
 from parsheet.gamefile.loader import built_in_names, load_model
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.values import Table, Value, tidy
-from parsheet.progress import Progress, quietly
 from parsheet.results import Result
+from parsheet.runtime.budget import BUDGET as BUDGET
+from parsheet.runtime.progress import Progress, quietly
 
 if TYPE_CHECKING:
     from parsheet.auditing.result import Audit
@@ -55,7 +55,7 @@ def import_sheets(
 ) -> "Imported":
     """Make a game file from spreadsheets, and write it at `output` if that is given. Read what it `assumed`."""
     from parsheet.importing import check_destination, imported, read_tables
-    from parsheet.saving import save
+    from parsheet.runtime.files import save
     from parsheet.sheets.draft import Answers
 
     if output is not None:
@@ -108,7 +108,7 @@ class Game:
         return f"<parsheet game {self.name!r}>"
 
     def _repr_html_(self) -> str:
-        from parsheet.notebook import game_html
+        from parsheet.report.notebook import game_html
 
         return game_html(self._model)
 
@@ -132,7 +132,7 @@ class Game:
         and the variance; the other figures are then unknown. `scheduler` is the address of a Dask cluster, which
         takes the scans and the simulations.
         """
-        from parsheet.analysis import analyze
+        from parsheet.analysis.analysis import analyze
         from parsheet.cluster import connected
 
         if detail not in ("return", "moments", "full"):
@@ -165,9 +165,9 @@ class Game:
 
         Ctrl-C ends the run early: the result then holds the rounds played so far, and a warning.
         """
+        from parsheet.analysis.simulation import simulate
         from parsheet.cluster import connected
         from parsheet.simulate.precision import MOST_ROUNDS
-        from parsheet.simulation import simulate
 
         if precision is not None and not 0 < precision < 1:
             raise GameError(f"the precision must lie between 0 and 1, as 0.01% is 0.0001, not {precision}")
@@ -279,8 +279,8 @@ class Game:
         progress: Progress = quietly,
     ) -> "Audit":
         """Whether a machine's `rounds`, total `staked` and total `paid`, or its `log`, are consistent with the game."""
-        from parsheet.auditing.log import Log, read_log
         from parsheet.auditing.verdict import Totals, audit
+        from parsheet.sheets.log import Log, read_log
 
         taken, warnings = one_play(self._model, play)
         given: Totals | Log
@@ -385,7 +385,7 @@ class Game:
 
         from parsheet.report import report
         from parsheet.report.files import form_of
-        from parsheet.saving import save
+        from parsheet.runtime.files import save
 
         made = report(
             self._model,

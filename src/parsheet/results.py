@@ -180,7 +180,7 @@ class PlayResult:
     """How many rounds were played, if any figure is simulated."""
 
     def _repr_html_(self) -> str:
-        from parsheet.notebook import subject_html
+        from parsheet.report.notebook import subject_html
 
         return subject_html(self)
 
@@ -225,7 +225,7 @@ class RaceResult:
     rounds: int | None = None
 
     def _repr_html_(self) -> str:
-        from parsheet.notebook import subject_html
+        from parsheet.report.notebook import subject_html
 
         return subject_html(self)
 
@@ -247,7 +247,7 @@ class Result:
         return {"format": FORMAT, **plain(self)}
 
     def _repr_html_(self) -> str:
-        from parsheet.notebook import result_html
+        from parsheet.report.notebook import result_html
 
         return result_html(self)
 

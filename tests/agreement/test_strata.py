@@ -9,10 +9,10 @@ from oracle.files import loaded
 from oracle.paths import TooLarge
 from oracle.trials import Trial
 
-from parsheet.exact.gates import split
-from parsheet.exact.work import Work
+from parsheet.exact.strata import split
 from parsheet.gamefile.loader import load_model
 from parsheet.rules.program import play_program
+from parsheet.runtime.budget import Work
 
 BASE = """
 format: 1

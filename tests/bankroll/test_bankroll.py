@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import parsheet
-from parsheet.bankroll import stepping, visits
+from parsheet.bankroll import absorption, transient
 from parsheet.bankroll.result import PERCENTILES
 
 SCALARS = ("ruin", "reach_goal", "ahead", "mean_rounds", "median_rounds", "mean_left")
@@ -93,7 +93,7 @@ def folder(tmp_path_factory):
 @given(machines(), st.sampled_from([1, 2, 3]), st.integers(3, 9), st.sampled_from([None, 10, 14]), st.integers(1, 14))
 def test_so_many_rounds_agree_with_a_plain_walk(folder, floats, machine, stake, start, goal, rounds):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(stepping, "_EXACT_SECONDS", 0 if floats else 10)
+        patch.setattr(transient, "_EXACT_SECONDS", 0 if floats else 10)
         found = game_of(folder, machine, stake).bankroll(start, goal=goal, rounds=rounds)
     assert_true(found, walked(machine, stake, start, goal, rounds))
     assert floats or {each.grade for each in figures(found).values()} == {"exact"}
@@ -104,7 +104,7 @@ def test_so_many_rounds_agree_with_a_plain_walk(folder, floats, machine, stake, 
 @given(machines(), st.sampled_from([1, 2, 3]), st.integers(3, 7), st.sampled_from([8, 11]))
 def test_a_goal_without_a_limit_agrees_with_a_plain_walk(folder, floats, machine, stake, start, goal):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(visits, "_MOST_EXACT", 0 if floats else 250)
+        patch.setattr(absorption, "_MOST_EXACT", 0 if floats else 250)
         found = game_of(folder, machine, stake).bankroll(start, goal=goal)
     assert_true(found, walked(machine, stake, start, goal, None, float), 1e-9, SCALARS)
 
@@ -127,7 +127,7 @@ def test_play_until_ruin_agrees_with_a_plain_walk(folder, machine, stake):
 
 @pytest.mark.parametrize(("stake", "start", "rounds"), [(15, 200, 120), (15, 700, 130), (70, 700, 60)])
 def test_many_rounds_at_a_leap_agree_with_a_plain_walk(folder, monkeypatch, stake, start, rounds):
-    monkeypatch.setattr(stepping, "_EXACT_SECONDS", 0)
+    monkeypatch.setattr(transient, "_EXACT_SECONDS", 0)
     machine = [[(0, 0, 0), (0, 0, 0), (stake - 4, 0, 0), (2 * stake + 7, 0, 0)]]
     found = game_of(folder, machine, stake).bankroll(start, rounds=rounds)
     assert_true(found, walked(machine, stake, start, None, rounds, float), 1e-11)
@@ -197,7 +197,7 @@ def test_simulated_sittings_agree_with_reasoning(folder, monkeypatch, dealer):
         raise parsheet.OutOfReach("it is too hard")
 
     game = game_of(folder, *LOSERS[1 if dealer == "played" else 3])
-    monkeypatch.setattr("parsheet.outlook.dealers.can_compile", lambda: dealer != "interpreted")
+    monkeypatch.setattr("parsheet.bankroll.samplers.can_compile", lambda: dealer != "interpreted")
     truth = game.bankroll(9, goal=14, rounds=12)
     monkeypatch.setattr(
         f"parsheet.{'bankroll.reasoning.reason' if dealer == 'drawn' else 'outlook.walk.walk_of'}", refuse
@@ -237,11 +237,11 @@ def test_the_text_names_each_grade(run):
 
 
 def test_machine_code_gives_each_round_as_the_interpreter_does(write):
+    from parsheet.analysis.simulation import job_of
     from parsheet.gamefile.loader import load_model
     from parsheet.simulate.compiled.trace import Tracer
     from parsheet.simulate.interpreted import Interpreted
     from parsheet.simulate.job import Position
-    from parsheet.simulation import job_of
 
     rules = "rules: |\n  def go():\n      wager(odds(1/9))\n      pay((draw(die) > 4) / draw(die))\n"
     rules += "      pay(2**70 * odds(1/200))\n"

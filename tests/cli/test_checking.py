@@ -5,7 +5,7 @@ from math import exp
 
 import pytest
 
-from parsheet import simulation
+from parsheet.analysis import simulation
 from parsheet.checking import check
 from parsheet.checking.expectations import verified
 from parsheet.errors import Where

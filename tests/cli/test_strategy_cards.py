@@ -6,10 +6,10 @@ from itertools import product
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parsheet.cli.views.cards import Card, gridded, listed
 from parsheet.cli.views.strategy import strategy_lines
 from parsheet.errors import Where
 from parsheet.model.game import Model, Rules
+from parsheet.report.strategy_tables import Card, gridded, listed
 from parsheet.results import Decision, exact
 
 MODEL = Model("game", Where("f"), Rules("def f():\n    choose(options)\n", Where("f", 10)))

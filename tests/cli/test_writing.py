@@ -13,7 +13,7 @@ from parsheet.cli.terminal import harmless
 from parsheet.cli.views.figures import amount, cell, headline, one_in, rounded
 from parsheet.errors import GameError
 from parsheet.results import exact, numeric, simulated, unknown
-from parsheet.saving import save
+from parsheet.runtime.files import save
 
 
 @pytest.mark.parametrize(

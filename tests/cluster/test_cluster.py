@@ -137,7 +137,7 @@ def test_a_scan_has_the_same_bytes_as_a_local_one_though_a_worker_is_killed(dask
         once_under_way("scanning", dask.kill_a_worker),
     )
     local = game.analyze(exact=True, distribution=True)
-    monkeypatch.delattr("parsheet.exact.compiled.scanner._on_threads")
+    monkeypatch.delattr("parsheet.exact.enumeration.compiled.scanner._on_threads")
     result = game.analyze(exact=True, distribution=True, scheduler=dask.address, progress=progress)
     assert (len(killed), result.to_json(), result.plays["pull"].rtp.grade) == (1, local.to_json(), "exact")
 

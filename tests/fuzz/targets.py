@@ -11,7 +11,6 @@ from unittest.mock import patch
 from limits.cases import ods, xlsx
 
 import parsheet
-from parsheet.auditing.log import read_log
 from parsheet.compliance.profile import BUILT_INS as PROFILES
 from parsheet.compliance.profile import load_profile
 from parsheet.gamefile import notation
@@ -19,6 +18,7 @@ from parsheet.gamefile.loader import BUILT_INS, load_model
 from parsheet.machine import interpreter, player
 from parsheet.machine.generator import Generator
 from parsheet.rules.program import play_program, race_program
+from parsheet.sheets.log import read_log
 
 HERE = Path(__file__).parent
 _TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)

@@ -10,7 +10,7 @@ import parsheet
 from parsheet.gamefile.editing import edited, meaning, node_at, rewritten, with_node
 from parsheet.gamefile.loader import locate
 from parsheet.gamefile.nodes import parse
-from parsheet.gamefile.printing import node_of
+from parsheet.gamefile.yaml_writer import node_of
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 
 import parsheet
-from parsheet.auditing.log import read_log
+from parsheet.sheets.log import read_log
 
 SHOT = "plays: {go: {stake: 1}}\nrules: |\n  def go():\n      pay(%s if odds(%s) else 0)\n"
 

@@ -34,7 +34,7 @@ def capped(command, folder, seconds):
 def test_a_refusal_is_quick_and_clear(name, tmp_path):
     case, processes = CASES[name](), multiprocessing.get_context("forkserver")
     processes.set_forkserver_preload(
-        ["pytest", "hypothesis", "parsheet.cli", "parsheet.analysis", "parsheet.importing"]
+        ["pytest", "hypothesis", "parsheet.cli", "parsheet.analysis.analysis", "parsheet.importing"]
     )
     for file, content in case.files.items():
         (tmp_path / file).write_bytes(content if isinstance(content, bytes) else content.encode())
@@ -60,15 +60,14 @@ def test_compiled_code_hands_large_numbers_on_and_does_not_wrap(write):
 
 
 def test_the_table_of_limits_gives_the_codes_numbers():
-    from parsheet.auditing import log
     from parsheet.exporting import stake
     from parsheet.gamefile import loader, nodes, notation, slots, sources, strips
     from parsheet.machine import player
     from parsheet.rules import operations
-    from parsheet.sheets import extent
+    from parsheet.sheets import log, size_limit
 
     page = (Path(__file__).parents[2] / "docs" / "limits.md").read_text()
-    modules = (log, loader, nodes, notation, slots, sources, strips, player, interpreter, operations, extent)
+    modules = (log, loader, nodes, notation, slots, sources, strips, player, interpreter, operations, size_limit)
     limits = [(name, value) for each in modules for name, value in vars(each).items() if name.startswith("MAX_")]
     missing = [name for name, value in [*limits, ("books", stake.MOST_BOOKS)] if f" {value:,} " not in page]
     assert set(missing) <= {"MAX_WORDS", "MAX_WORK"}  # These two measure work, and the page says what fits.

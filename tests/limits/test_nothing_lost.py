@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from parsheet.saving import save_all
+from parsheet.runtime.files import save_all
 
 GAME = """
 slots: {main: {reels: [[A, B, B, C], [A, B, C, C], [A, B, C]], line_pays: {A: {3: 20}, B: {2: 2, 3: 5}}}}

@@ -13,7 +13,7 @@ from parsheet.model.values import Table
 from parsheet.native.code import Code
 from parsheet.native.context import Context
 from parsheet.native.kernel import Symbol, kernel
-from parsheet.native.words import LARGEST, Tuple, begin
+from parsheet.native.tagged_values import LARGEST, Tuple, begin
 from parsheet.rules.ir import Const, Function, Op, Program
 from parsheet.rules.operations import FAULTS, PURE
 

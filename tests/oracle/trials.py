@@ -15,29 +15,42 @@ from oracle.reading import GameFile
 from oracle.replays import assert_means_the_same
 
 from parsheet import Game, GameError
+from parsheet.analysis.hybrid.stratified import read_strata
+from parsheet.analysis.simulation import Simulator, job_of
 from parsheet.errors import OutOfReach
-from parsheet.exact.gates import split
-from parsheet.exact.scalars import PRECISION
-from parsheet.exact.work import Work
+from parsheet.exact.algebra.scalars import PRECISION
+from parsheet.exact.strata import split
 from parsheet.gamefile.loader import load_model
 from parsheet.rules.ir import FORKS
 from parsheet.rules.program import play_program
+from parsheet.runtime.budget import Work
 from parsheet.simulate.compiled.engine import Compiled
 from parsheet.simulate.interpreted import Interpreted
 from parsheet.simulate.job import Job, Position
 from parsheet.simulate.tally import Measure
-from parsheet.simulation import Simulator, job_of
-from parsheet.stratified import read_strata
 
 MOST_PATHS = 1500
 ROUNDS, INTERPRETED_ROUNDS = 20_000, 25
 
 THRESHOLDS = {
-    "stand-ins": {"forks.FEW_HANDS": 0, "reels.spin._WORTH_TRYING": 0, "chain._DENSE": 2},
-    "scans": {"forks.FEW_HANDS": 0, "forks.MANY_HANDS": 0, "scan._WORTH_COMPILING": 0, "scan._FEW": 0},
-    "floats": {"chain.MAX_BITS": 8, "races.analysis.EXACT_WAYS": 0, "races.independent._EXACT_SECONDS": 0},
-    "debts": {"building.GLANCE": 0},
-    "cuts": {"building.FIRST_LOOK": 10, "building.NODES_PER_SECOND": 10, "spins.MAX_QUESTIONS": 1},
+    "stand-ins": {"statespace.moves.FEW_HANDS": 0, "reels.spin._WORTH_TRYING": 0, "algebra.linear_systems._DENSE": 2},
+    "scans": {
+        "statespace.moves.FEW_HANDS": 0,
+        "statespace.moves.MANY_HANDS": 0,
+        "enumeration.scan._WORTH_COMPILING": 0,
+        "enumeration.scan._FEW": 0,
+    },
+    "floats": {
+        "algebra.linear_systems.MAX_BITS": 8,
+        "races.analysis.EXACT_WAYS": 0,
+        "races.independent._EXACT_SECONDS": 0,
+    },
+    "debts": {"statespace.refinement.GLANCE": 0},
+    "cuts": {
+        "statespace.refinement.FIRST_LOOK": 10,
+        "statespace.refinement.NODES_PER_SECOND": 10,
+        "statespace.spin_moves.MAX_QUESTIONS": 1,
+    },
 }
 """The exact engine keeps some methods for large games. These settings make it use them on small ones."""
 
@@ -148,7 +161,7 @@ class Trial:
     def strata(self, hard):
         """As if some lines were out of reach, where the round can be split at them."""
         play = self.model.plays["play"]
-        with patch("parsheet.exact.gates.MOST_CHANCE", 1), ctx.workprec(PRECISION):
+        with patch("parsheet.exact.strata.MOST_CHANCE", 1), ctx.workprec(PRECISION):
             found = split(play_program(self.model, play), hard, Work(20))
         if found:
             job = Job(found.program, Measure(play.stake, play.cap))

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parsheet.outlook.law import law_of
-from parsheet.outlook.sums import sum_quantiles
-from parsheet.outlook.survival import survival
+from parsheet.bankroll.pay_distribution import law_of
+from parsheet.bankroll.quantiles import sum_quantiles
+from parsheet.bankroll.survival import survival
 from parsheet.results import Distribution, WinChance, exact, unknown
 
 LEVELS = (0.0123, 0.0517, 0.5003, 0.9509)

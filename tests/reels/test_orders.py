@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis.strategies import integers
 from reels.small_slots import answers, examples, random_questions, random_slot, windows
 
-from parsheet.exact.reels.layers import law_of
-from parsheet.exact.reels.meter import Meter
-from parsheet.exact.reels.orders import generic_law, win_depends_on_order
+from parsheet.exact.reels.columns import law_of
+from parsheet.exact.reels.cost import Meter
 from parsheet.exact.reels.spin import Question, Spin
-from parsheet.exact.work import Undetermined, Work
+from parsheet.exact.reels.strip_order import generic_law, win_depends_on_order
 from parsheet.gamefile.loader import load_model
 from parsheet.model.slot import Reel
+from parsheet.runtime.budget import Undetermined, Work
 
 
 def legal_orders(strip, height):

@@ -11,18 +11,18 @@ from hypothesis import given
 from hypothesis.strategies import integers
 from reels.small_slots import examples, random_slot
 
-from parsheet.cluster.parcels import carry_out, release
+from parsheet.cluster.transport import carry_out, release
 from parsheet.errors import GameError, OutOfReach
-from parsheet.exact import scan as scans
-from parsheet.exact.scan import Hands, Job, Windows, interpreted, scan
-from parsheet.exact.work import Work
+from parsheet.exact.enumeration import scan as scans
+from parsheet.exact.enumeration.scan import Hands, Job, Windows, interpreted, scan
 from parsheet.gamefile.loader import load_model
 from parsheet.machine.window import Terms
 from parsheet.model.slot import Wild
 from parsheet.rules.program import play_program
+from parsheet.runtime.budget import Work
 
 pytest.importorskip("llvmlite")
-from parsheet.exact.compiled import books, dials, scanner, worker
+from parsheet.exact.enumeration.compiled import accumulators, scanner, window_walk, worker
 
 RULES = """
 def pull():
@@ -124,7 +124,7 @@ def test_compiled_windows_match_interpreted(program, monkeypatch, name, count):
         slot = light_slot(random, most_windows=250)
         terms = (random.randint(0, len(slot.lines)), random.choice((1, 1, 3, Fraction(1, 2), 0)))
         job = window_job(program, name, slot, *terms, random.choice((None, "base")), random.random() < 0.8)
-        monkeypatch.setattr(dials, "_ENOUGH_SETTINGS", random.choice((0, 0, 2, 200)))
+        monkeypatch.setattr(window_walk, "_ENOUGH_SETTINGS", random.choice((0, 0, 2, 200)))
         monkeypatch.setattr(scanner, "_WORTH_THREADS", random.choice((0, 1)))
         if name in ("cascade", "counts", "rebuilt"):
             monkeypatch.setattr(worker.Worker, "interpret", lambda _: pytest.fail("machine code bailed out"))
@@ -152,7 +152,7 @@ def test_compiled_hands_match_interpreted(program, monkeypatch, from_deck):
 
 
 def test_parts_can_be_scanned_apart_and_joined(program, monkeypatch):
-    monkeypatch.setattr(books, "_ENTRY_WORDS", 100)  # The table of sums fills up again and again.
+    monkeypatch.setattr(accumulators, "_ENTRY_WORDS", 100)  # The table of sums fills up again and again.
     job = window_job(program, "cascade", plain_slot("AABSCAW", 3, line_pays={"A": {2: 1, 3: 5}}))
     monkeypatch.setattr(scanner, "_WORTH_THREADS", 0)
     calls = []

@@ -5,7 +5,7 @@ from oracle.comparison import inexact
 from oracle.files import loaded
 from oracle.trials import Trial
 
-from parsheet.exact import scanning
+from parsheet.exact.statespace import scan_moves
 
 GAME = """
 format: 1
@@ -45,7 +45,7 @@ rules: |
     ],
 )
 def test_each_figure_is_the_oracles(body, scans, monkeypatch):
-    jobs, scan = [], scanning.scan
-    monkeypatch.setattr(scanning, "scan", lambda job, *rest: jobs.append(job) or scan(job, *rest))
+    jobs, scan = [], scan_moves.scan
+    monkeypatch.setattr(scan_moves, "scan", lambda job, *rest: jobs.append(job) or scan(job, *rest))
     result = loaded(GAME % body).analyze(exact=True, distribution=True).plays["play"]
     assert (inexact(result, Trial(GAME % body).wanted), len(jobs)) == ({}, scans)

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis.strategies import integers
 from reels.small_slots import answers, examples, random_questions, random_slot, windows
 
-from parsheet.exact.reels import pairs, sweep, totals
+from parsheet.exact.reels import path_sums, second_moment, sweep
 from parsheet.exact.reels.spin import Spin
-from parsheet.exact.work import Work
+from parsheet.runtime.budget import Work
 
 
 def check(seed, **options):
@@ -49,9 +49,9 @@ def test_a_spin_matches_brute_force(seed):
 @given(integers(0, 10**9))
 def test_so_does_the_joint_sweep_in_tiny_chunks(seed):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pairs.Pairs, "cost", float("inf"))
+        patch.setattr(second_moment.Pairs, "cost", float("inf"))
         patch.setattr(sweep, "_CHUNK", 16)
-        patch.setattr(totals, "_CHUNK", 8)
+        patch.setattr(path_sums, "_CHUNK", 8)
         check(seed + 1)
 
 

@@ -17,16 +17,16 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import parsheet
-from parsheet import analysis
+from parsheet.analysis import analysis
+from parsheet.analysis.simulation import simulate
 from parsheet.cli import main
 from parsheet.gamefile.loader import BUILT_INS, load_model
-from parsheet.progress import quietly
 from parsheet.report import report
 from parsheet.report.cells import Cell, odds, stated
+from parsheet.report.formatting import shown, spread, unplaced
 from parsheet.report.plays import headlines
-from parsheet.report.wording import shown, spread, unplaced
 from parsheet.results import PlayResult, exact, numeric, simulated, unknown
-from parsheet.simulation import simulate
+from parsheet.runtime.progress import quietly
 
 GAMES = Path(__file__).parent / "games"
 

@@ -12,7 +12,7 @@ from oracle.dice import rolled
 
 from parsheet import GameError
 from parsheet.gamefile.notation import read_dice
-from parsheet.model.keeping import kept_sums
+from parsheet.model.kept_dice import kept_sums
 
 
 @given(st.dictionaries(st.integers(-3, 6), st.integers(1, 3), min_size=1, max_size=4), st.integers(0, 5), st.data())

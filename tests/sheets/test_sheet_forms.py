@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parsheet.gamefile.sheets import read_grids
-from parsheet.sheets.found import Counts, LeftOut, Legend, Lines, Patterns, Pays, Prizes, Strips, Unclear, Weights
 from parsheet.sheets.grids import text_grid
+from parsheet.sheets.table_kinds import Counts, LeftOut, Legend, Lines, Patterns, Pays, Prizes, Strips, Unclear, Weights
 from parsheet.sheets.tables import find_tables
 
 REELS = (

@@ -10,12 +10,12 @@ import pytest
 
 import parsheet
 from parsheet import GameError
+from parsheet.analysis.simulation import job_of
 from parsheet.gamefile.loader import load_model
 from parsheet.model.digest import digest
-from parsheet.simulate.records import Reader, written
 from parsheet.simulate.runs import new_run
 from parsheet.simulate.schedule import Schedule
-from parsheet.simulation import job_of
+from parsheet.simulate.serialization import Reader, written
 
 HELD = """
 slots: {main: {rows: 2, reels: [[A, B, A, C], [A, A, B, C]], line_pays: {A: {2: 3}}}}

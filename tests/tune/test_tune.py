@@ -244,8 +244,8 @@ def test_the_mills_platter_is_refilled_for_the_come_bet(write):
 def test_no_offer_of_a_strip_breaks_a_rule(seed):
     import numpy as np
 
-    from parsheet.tune.dials import Survey
     from parsheet.tune.strips import Strip
+    from parsheet.tune.variables import Survey
 
     random = Random(seed)
     start = ("S", *random.choices("AKQW", k=9), "S", *random.choices("AKQW", k=random.randrange(2, 9)))

@@ -8,11 +8,11 @@ import pytest
 
 import parsheet
 from parsheet.gamefile import disk
-from parsheet.progress import quietly
+from parsheet.runtime.progress import quietly
 from parsheet.workbench import grids
 from parsheet.workbench.draft import Draft
 from parsheet.workbench.folder import Folder
-from parsheet.workbench.sitting import Sitting
+from parsheet.workbench.play import Sitting
 
 GAME = """format: 1
 params: {coins: 2}

@@ -10,12 +10,12 @@ import numpy as np
 
 from parsheet.auditing.result import Method
 from parsheet.bankroll.courses import net_quantiles
+from parsheet.bankroll.pay_distribution import Law, law_of
+from parsheet.bankroll.quantiles import Quantile, sum_quantiles
+from parsheet.bankroll.walk import Walk
 from parsheet.errors import OutOfReach
-from parsheet.exact.work import Work
-from parsheet.outlook.law import Law, law_of
-from parsheet.outlook.sums import Quantile, sum_quantiles
-from parsheet.outlook.walk import Walk
 from parsheet.results import Figure, PlayResult
+from parsheet.runtime.budget import Work
 
 _LOOSEST = 0.2
 """A true range is used if the chance that it misplaces is below this share of the chance left on each side."""

@@ -8,19 +8,19 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
-from parsheet.analysis import analyze
-from parsheet.auditing.log import Entry, Log
+from parsheet.analysis.analysis import analyze
+from parsheet.analysis.simulation import affordable_rounds, simulate_play
 from parsheet.auditing.result import Audit, Trial
 from parsheet.auditing.tolerance import count_range, normal_range, sampled_range, true_range
+from parsheet.bankroll.walk import Walk, walk_of
 from parsheet.errors import GameError, OutOfReach
-from parsheet.exact.work import Work
 from parsheet.model.game import Model, Play
 from parsheet.model.values import Number, text, tidy
-from parsheet.outlook.walk import Walk, walk_of
-from parsheet.progress import Progress
 from parsheet.results import PlayResult, band_edges, to_float
 from parsheet.rules.program import play_program
-from parsheet.simulation import affordable_rounds, simulate_play
+from parsheet.runtime.budget import Work
+from parsheet.runtime.progress import Progress
+from parsheet.sheets.log import Entry, Log
 
 MOST_NAMED = 20
 _MOST_SAMPLED = 10**8

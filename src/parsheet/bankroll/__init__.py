@@ -8,11 +8,11 @@ from parsheet.bankroll.result import PERCENTILES, STREAK_PERCENTILES, Bankroll, 
 from parsheet.errors import GameError, OutOfReach
 from parsheet.model.game import Model, Play
 from parsheet.model.values import Number, text
-from parsheet.progress import Progress
 from parsheet.results import unknown
+from parsheet.runtime.progress import Progress
 
 if TYPE_CHECKING:
-    from parsheet.outlook.dealers import Dealer
+    from parsheet.bankroll.samplers import Dealer
 
 __all__ = ["Bankroll", "bankroll"]
 LARGEST = 10**15
@@ -32,12 +32,12 @@ def bankroll(
     progress: Progress,
     warnings: list[str],
 ) -> Bankroll:
-    from parsheet.bankroll.reasoning import NAMES, Figures, reason
+    from parsheet.bankroll.analytic import NAMES, Figures, reason
+    from parsheet.bankroll.samplers import dealer_of
     from parsheet.bankroll.sampling import sample, sample_streaks
     from parsheet.bankroll.streaks import longest_streak
-    from parsheet.exact.work import Work
-    from parsheet.outlook.dealers import dealer_of
-    from parsheet.outlook.walk import walk_of
+    from parsheet.bankroll.walk import walk_of
+    from parsheet.runtime.budget import Work
 
     sitting = _sitting(play, start, goal, rounds)
     warnings, walk, sittings = [*model.warnings, *warnings], None, None

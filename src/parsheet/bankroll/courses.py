@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parsheet.bankroll.board import Board
+from parsheet.bankroll.lattice import Board
+from parsheet.bankroll.quantiles import Quantile
 from parsheet.bankroll.result import Sitting
-from parsheet.bankroll.stepping import follow
-from parsheet.exact.work import Work
+from parsheet.bankroll.survival import Survival
+from parsheet.bankroll.transient import follow
+from parsheet.bankroll.walk import Walk
 from parsheet.model.values import Number
-from parsheet.outlook.sums import Quantile
-from parsheet.outlook.survival import Survival
-from parsheet.outlook.walk import Walk
+from parsheet.runtime.budget import Work
 
 
 def net_quantiles(walk: Walk, rounds: int, levels: Sequence[float], work: Work) -> list[Quantile]:

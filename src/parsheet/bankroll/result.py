@@ -53,7 +53,7 @@ class Bankroll:
         return {"format": FORMAT} | {each.name: plain(getattr(self, each.name)) for each in fields(self)}
 
     def _repr_html_(self) -> str:
-        from parsheet.notebook import bankroll_html
+        from parsheet.report.notebook import bankroll_html
 
         return bankroll_html(self)
 

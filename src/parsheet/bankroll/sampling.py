@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsheet.bankroll.reasoning import NAMES, Figures
+from parsheet.bankroll.analytic import NAMES, Figures
+from parsheet.bankroll.pay_distribution import Floats
 from parsheet.bankroll.result import PERCENTILES, STREAK_PERCENTILES, Sitting
+from parsheet.bankroll.samplers import Dealer
+from parsheet.bankroll.survival import Survival
 from parsheet.errors import OutOfReach
-from parsheet.exact.work import Work
 from parsheet.model.values import Number
-from parsheet.outlook.dealers import Dealer
-from parsheet.outlook.law import Floats
-from parsheet.outlook.survival import Survival
 from parsheet.results import Z99, Figure, exact, simulated, unknown
+from parsheet.runtime.budget import Work
 from parsheet.simulate.intervals import student
 
 MOST_SITTINGS = 200_000

@@ -9,10 +9,10 @@ from math import log
 
 import numpy as np
 
-from parsheet.exact.work import Work
-from parsheet.outlook.law import EPSILON
-from parsheet.outlook.walk import Walk
+from parsheet.bankroll.pay_distribution import EPSILON
+from parsheet.bankroll.walk import Walk
 from parsheet.results import Figure, exact, numeric
+from parsheet.runtime.budget import Work
 
 _TASK = "finding the longest losing streak"
 

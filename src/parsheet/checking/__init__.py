@@ -12,8 +12,8 @@ from parsheet.errors import GameError, OutOfReach, suggestion
 from parsheet.gamefile.loader import load_model
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.values import Value
-from parsheet.progress import Progress, quietly
 from parsheet.results import PlayResult, RaceResult, Result
+from parsheet.runtime.progress import Progress, quietly
 
 __all__ = ["BUDGET", "ROUNDS", "SEED", "Check", "Finding", "check"]
 
@@ -43,9 +43,9 @@ def check(
     as fit in `budget`, which has no default limit if `rounds` are given. With `exact`, an expected figure fails if it
     came out simulated. Each play with a stake is held against the limits of the `profiles`.
     """
-    from parsheet.analysis import analyze
+    from parsheet.analysis.analysis import analyze
     from parsheet.compliance.verdicts import verdicts
-    from parsheet.exact.work import BUDGET as ANALYSIS_BUDGET
+    from parsheet.runtime.budget import BUDGET as ANALYSIS_BUDGET
 
     models = [model, *(load_model(model.where.file, name, params) for name in model.variants if model.variant is None)]
     known = dict.fromkeys(name for each in models for name in (*each.plays, *each.races))
@@ -85,7 +85,7 @@ class _Trial:
     progress: Progress
 
     def findings(self, model: Model, subject: Play | Race, result: Result) -> Iterator[Finding]:
-        from parsheet.simulation import affordable_rounds
+        from parsheet.analysis.simulation import affordable_rounds
 
         section = "plays" if isinstance(subject, Play) else "races"
         analysed: PlayResult | RaceResult = getattr(result, section)[subject.name]
@@ -135,7 +135,7 @@ class _Trial:
             )
 
     def _played(self, model: Model, subject: Play | Race, rounds: int) -> PlayResult | RaceResult:
-        from parsheet.simulation import simulate_play, simulate_race
+        from parsheet.analysis.simulation import simulate_play, simulate_race
 
         played: PlayResult | RaceResult
         if isinstance(subject, Play):

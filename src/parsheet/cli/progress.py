@@ -15,7 +15,7 @@ PATIENCE = 0.5
 
 
 class ProgressBar:
-    """A `parsheet.progress.Progress` for a `with` block, at whose end the bar is wiped."""
+    """A `parsheet.runtime.progress.Progress` for a `with` block, at whose end the bar is wiped."""
 
     def __init__(self) -> None:
         self._due = time.monotonic() + PATIENCE if is_terminal(sys.stderr) else float("inf")

@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from parsheet.cluster.parcels import Parcel, carry_out, mismatch, release
+from parsheet.cluster.transport import Parcel, carry_out, mismatch, release
 from parsheet.errors import ClusterError, GameError
 
 CONNECT_SECONDS = 10.0
@@ -73,10 +73,10 @@ def _asking_release() -> Callable[[], str]:
 
     def ask() -> str:
         try:
-            from parsheet.cluster import parcels
+            from parsheet.cluster import transport
         except ImportError:
             return "missing"
-        return parcels.release()
+        return transport.release()
 
     return ask
 

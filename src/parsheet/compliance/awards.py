@@ -5,13 +5,13 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.reels.entries import entry_hits
-from parsheet.exact.work import Work
+from parsheet.exact.reels.pay_hits import entry_hits
 from parsheet.model.game import Model, Play
 from parsheet.model.slot import Slot, pay_for
 from parsheet.model.values import Number, text
 from parsheet.results import Figure, PlayResult, Result, SlotResult, exact, unknown
 from parsheet.rules.program import jackpot_mark, play_program
+from parsheet.runtime.budget import Work
 
 MARK = "top award"
 _ADVICE = f'put mark("{MARK}") in the rules where it is won'

@@ -9,14 +9,14 @@ from parsheet.compliance.awards import top_award
 from parsheet.compliance.profile import Profile
 from parsheet.model.game import Model, Play
 from parsheet.model.values import Number
-from parsheet.progress import Progress
 from parsheet.results import Figure, PlayResult, Result, to_float
+from parsheet.runtime.progress import Progress
 
 
 def verdicts(
     profiles: Sequence[Profile], model: Model, play: Play, result: Result, budget: float, progress: Progress
 ) -> Iterator[Finding]:
-    from parsheet.analysis import analyze
+    from parsheet.analysis.analysis import analyze
 
     def listed() -> PlayResult:
         return analyze(model, [play], [], True, False, budget, None, progress, "return").plays[play.name]

@@ -7,22 +7,22 @@ from functools import cache, partial
 from flint import ctx
 
 from parsheet.errors import GameError, OutOfReach
-from parsheet.exact import building
-from parsheet.exact.building import Builder, survey_rounds
-from parsheet.exact.debts import prepaid
-from parsheet.exact.decisions import BestPlay
-from parsheet.exact.explorer import Explorer
-from parsheet.exact.figures import Detail, Figures
-from parsheet.exact.growth import may_compound
-from parsheet.exact.lessons import Lessons
-from parsheet.exact.rounds import Recounts, Round
-from parsheet.exact.scalars import PRECISION, Scalar
-from parsheet.exact.solver import Solver
-from parsheet.exact.work import Work
+from parsheet.exact.algebra.scalars import PRECISION, Scalar
+from parsheet.exact.figures.figures import Detail, Figures
+from parsheet.exact.figures.round_law import Recounts, Round
+from parsheet.exact.markov.divergence import may_compound
+from parsheet.exact.markov.moments import Solver
+from parsheet.exact.mdp.best_play import BestPlay
+from parsheet.exact.passes.running_totals import prepaid
+from parsheet.exact.statespace import refinement
+from parsheet.exact.statespace.abstraction import Lessons
+from parsheet.exact.statespace.explorer import Explorer
+from parsheet.exact.statespace.refinement import Builder, survey_rounds
 from parsheet.model.game import Model, Play
 from parsheet.results import PlayResult
 from parsheet.rules.ir import Program
 from parsheet.rules.program import play_program
+from parsheet.runtime.budget import Work
 
 
 @dataclass(frozen=True)
@@ -78,12 +78,12 @@ def _explored(builder: Builder) -> Explorer:
 def _paid_early(builder: Builder) -> tuple[Explorer, Recounts] | None:
     """The graph with running totals paid as they grow, if the game is not small as it stands and this is whole."""
     early, work, lessons = prepaid(builder.program), builder.work, builder.lessons
-    if not early or builder.look(building.GLANCE)[1]:
+    if not early or builder.look(refinement.GLANCE)[1]:
         return None
 
     def graph_of(program: Program) -> Explorer:
         fresh = Builder(program, work, Lessons(lessons.thorough, lessons.probing))
-        for most_nodes in (building.GLANCE, building.FIRST_LOOK):
+        for most_nodes in (refinement.GLANCE, refinement.FIRST_LOOK):
             explorer, done = fresh.look(most_nodes)
             if done and not explorer.graph.cuts:
                 return explorer
@@ -111,7 +111,7 @@ def refuse_endless_growth(model: Model, play: Play, strategy: str | None) -> Non
     if program.cap is None and may_compound(program):
         builder = Builder(program, Work(20), Lessons(thorough=False))
         with suppress(OutOfReach), ctx.workprec(PRECISION):
-            explorer, done = builder.look(building.FIRST_LOOK)
+            explorer, done = builder.look(refinement.FIRST_LOOK)
             if not done:
                 builder.check_growth(explorer)
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 from flint import ctx
 
+from parsheet.exact.algebra.scalars import PRECISION
 from parsheet.exact.plays import best_play
-from parsheet.exact.scalars import PRECISION
-from parsheet.exact.work import BUDGET, Work
 from parsheet.machine.player import Choice, Strategy
 from parsheet.model.game import Model, Play, Race
+from parsheet.runtime.budget import BUDGET, Work
 
 _solving = threading.Lock()
 

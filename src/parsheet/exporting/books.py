@@ -13,8 +13,8 @@ from typing import Any, TypeAlias
 from parsheet.machine.ledger import Ledger
 from parsheet.machine.window import Window
 from parsheet.model.values import Number, Value
-from parsheet.progress import Progress
 from parsheet.results import plain
+from parsheet.runtime.progress import Progress
 from parsheet.simulate.engines import engines, seconds_a_round
 from parsheet.simulate.interpreted import Interpreted
 from parsheet.simulate.job import BLOCK, Job, Position

@@ -12,20 +12,20 @@ from pathlib import Path
 
 import zstandard
 
-from parsheet.analysis import analyze
+from parsheet.analysis.analysis import analyze
+from parsheet.analysis.simulation import job_of
+from parsheet.bankroll.pay_distribution import common_unit
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exporting.books import Scribe, Shelf
 from parsheet.exporting.result import Export, Mode
 from parsheet.exporting.weights import LARGEST, weights
 from parsheet.model.game import Model, Play
 from parsheet.model.values import Number, text, tidy
-from parsheet.outlook.law import common_unit
-from parsheet.progress import Progress
 from parsheet.results import Figure, PlayResult, exact, numeric, simulated, to_float, unknown
 from parsheet.rules.program import play_program
-from parsheet.saving import save_all
-from parsheet.simulate.cautions import arrangements
-from parsheet.simulation import job_of
+from parsheet.runtime.files import save_all
+from parsheet.runtime.progress import Progress
+from parsheet.simulate.warnings import arrangements
 
 MOST_BOOKS = 1_000_000
 _STEP = 10

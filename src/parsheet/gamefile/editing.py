@@ -13,7 +13,7 @@ import yaml
 
 from parsheet.errors import GameError, Where
 from parsheet.gamefile.nodes import NOTHING, Node, parse
-from parsheet.gamefile.printing import after_key, flow, needs_quotes, node_of
+from parsheet.gamefile.yaml_writer import after_key, flow, needs_quotes, node_of
 
 Keys: TypeAlias = Sequence[str | int]
 """The way down to a node: the text of a map's key, or a place in a list."""

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from parsheet.errors import GameError, Where, suggestion
 from parsheet.gamefile import disk
 from parsheet.gamefile.expect import read_expectations
+from parsheet.gamefile.lint import SWITCHES, outcome_slips, text_slips
 from parsheet.gamefile.nodes import NOTHING, Node, decode, parse, read_bytes
 from parsheet.gamefile.overlay import merged, without
 from parsheet.gamefile.quantities import Quantities
-from parsheet.gamefile.slips import SWITCHES, outcome_slips, text_slips
 from parsheet.gamefile.slots import read_slots
 from parsheet.gamefile.sources import read_chance, read_deck
 from parsheet.model.game import Jackpot, Model, Play, Race, Rules

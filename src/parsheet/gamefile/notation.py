@@ -88,7 +88,7 @@ def _check_size(written: str, handfuls: list[Handful], where: Where | None) -> N
 def _sums(handfuls: list[Handful], plus: int) -> dict[int, int]:
     from flint import fmpz_poly
 
-    from parsheet.model.keeping import kept_sums
+    from parsheet.model.kept_dice import kept_sums
 
     least, total = plus, fmpz_poly([1])
     for each in handfuls:

@@ -133,7 +133,7 @@ def _only(node: Node, what: str, fitting: "Sequence[Table]", tables: "Sequence[T
 
 
 def _refuse_unclear(tables: "Iterable[Table]") -> None:
-    from parsheet.sheets.found import Unclear
+    from parsheet.sheets.table_kinds import Unclear
 
     for table in tables:
         if isinstance(table.content, Unclear) and table.content.of_reels:
@@ -145,7 +145,7 @@ def _node(rows: Iterable[Iterable[object]], where: Where) -> Node:
 
 
 def _weights(node: Node, warnings: list[str]) -> Node:
-    from parsheet.sheets.found import Weights
+    from parsheet.sheets.table_kinds import Weights
 
     tables = _tables(node, "weights")
     _refuse_unclear(tables)
@@ -155,9 +155,9 @@ def _weights(node: Node, warnings: list[str]) -> Node:
 
 
 def _reels(node: Node, weighted: bool, named: Collection[str], warnings: list[str]) -> tuple[Node, Node | None]:
-    from parsheet.sheets.found import Counts, Strips, Weights
-    from parsheet.sheets.shifts import mismatch
+    from parsheet.sheets.realignment import mismatch
     from parsheet.sheets.spelling import spellings, told
+    from parsheet.sheets.table_kinds import Counts, Strips, Weights
 
     tables = _tables(node)
     _refuse_unclear(tables)

@@ -9,12 +9,12 @@ from math import prod
 from typing import Any
 
 from parsheet.errors import suggestion
+from parsheet.gamefile.lint import symbol_slips
 from parsheet.gamefile.nodes import NOTHING, Node
 from parsheet.gamefile.overlay import merged, without
 from parsheet.gamefile.pays import PayReader, paying_names
 from parsheet.gamefile.quantities import Quantities
 from parsheet.gamefile.sheets import with_sheets
-from parsheet.gamefile.slips import symbol_slips
 from parsheet.gamefile.strips import arranged, listed_strips, read_heights, read_strip, read_weights
 from parsheet.model.slot import Reel, Slot, TopReel
 from parsheet.model.sources import Chance, Dice

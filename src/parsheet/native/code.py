@@ -8,13 +8,13 @@ from parsheet.model.values import Value
 from parsheet.native.fusion import fused
 from parsheet.native.heap import Heap
 from parsheet.native.kernel import Symbol, bail, inline
-from parsheet.native.kinds import WINDOWS, Kinds, only
 from parsheet.native.linker import Binary, link
-from parsheet.native.listing import Listing, instance, literal
+from parsheet.native.llvm_text import Listing, instance, literal
 from parsheet.native.pure import PURE_OPS, asked
 from parsheet.native.site import Backend, Site
+from parsheet.native.tagged_values import NONE, WINDOW, ascend, burn, descend, truth
 from parsheet.native.translator import translated
-from parsheet.native.words import NONE, WINDOW, ascend, burn, descend, truth
+from parsheet.native.type_inference import WINDOWS, Kinds, only
 from parsheet.rules.ir import Const, Function, Program
 from parsheet.rules.operations import PURE
 

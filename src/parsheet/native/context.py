@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from parsheet.model.values import Value
-from parsheet.native import memo
+from parsheet.native import python_calls
 from parsheet.native.code import Code
 from parsheet.native.heap import NoWord, Pages, fits
 from parsheet.native.kernel import VARIABLES, Variables, cell, inline, set_cell
-from parsheet.native.kinds import kind_of
 from parsheet.native.linker import entrance
-from parsheet.native.memo import Memo
-from parsheet.native.words import BOOL, FAILED, FUEL, INT, MAX_NESTING, MISSING, RATIO, TUPLE, Run, copied
+from parsheet.native.python_calls import Memo
+from parsheet.native.tagged_values import BOOL, FAILED, FUEL, INT, MAX_NESTING, MISSING, RATIO, TUPLE, Run, copied
+from parsheet.native.type_inference import kind_of
 
 _ARENA_WORDS = 2**23
 _KEPT_WORDS = 2**18
@@ -36,12 +36,12 @@ class Context:
         self.code = code
         sizes = {
             "variables": VARIABLES + 2 * len(code.program.memory),
-            "recent": memo.Recent.size_of << memo.RECENT_BITS,
+            "recent": python_calls.Recent.size_of << python_calls.RECENT_BITS,
             "kept": _KEPT_WORDS,
             "spare": _KEPT_WORDS,
             "arena": _ARENA_WORDS,
-            "buckets": memo.MOST_BUCKETS,
-            "entries": memo.ENTRY_WORDS,
+            "buckets": python_calls.MOST_BUCKETS,
+            "entries": python_calls.ENTRY_WORDS,
         }
         self._pages = Pages(sum(sizes.values()))
         self._words, self._base = self._pages.words, self._pages.address
@@ -55,7 +55,7 @@ class Context:
         python = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
         self.set(Run, lowest=at["kept"], kept=at["kept"], spare=at["spare"], space=8 * _KEPT_WORDS)
         self.set(Run, arena=at["arena"], arena_end=at["buckets"])
-        self.set(Memo, python=python, recent=at["recent"], buckets=at["buckets"], mask=memo.FIRST_BUCKETS - 1)
+        self.set(Memo, python=python, recent=at["recent"], buckets=at["buckets"], mask=python_calls.FIRST_BUCKETS - 1)
         self.set(Memo, entries=at["entries"], top=at["entries"])
 
     def __getitem__(self, variable: tuple[type[Variables], str]) -> int:

@@ -9,10 +9,10 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from parsheet.model.values import Table, Value
-from parsheet.native import words
-from parsheet.native.memo import MIXER
+from parsheet.native import tagged_values
+from parsheet.native.python_calls import MIXER
+from parsheet.native.tagged_values import BOOL, LARGEST, MISSING, OBJECT, OPAQUE, RATIO, TABLE, TEXT, TUPLE
 from parsheet.native.tuples import Index
-from parsheet.native.words import BOOL, LARGEST, MISSING, OBJECT, OPAQUE, RATIO, TABLE, TEXT, TUPLE
 from parsheet.rules.operations import UNSET
 
 MASK = 2**64 - 1
@@ -42,7 +42,7 @@ def fits(number: int | Fraction) -> bool:
 
 class Heap:
     def __init__(self, describers: Sequence[Describe] = ()) -> None:
-        self.values: dict[int, Value] = {words.NONE: None, words.UNSET: UNSET}
+        self.values: dict[int, Value] = {tagged_values.NONE: None, tagged_values.UNSET: UNSET}
         """The value of each word that is not a whole number."""
         self.details: dict[int, int] = {}
         """The address of the record of each object that a backend described."""
@@ -83,7 +83,7 @@ class Heap:
             if not constant and not fits(value):
                 raise NoWord
         elif value is None or value is UNSET:
-            return words.NONE if value is None else words.UNSET
+            return tagged_values.NONE if value is None else tagged_values.UNSET
         key = value if isinstance(value, str | Fraction) else id(value)
         if key not in self._words:
             if not constant:

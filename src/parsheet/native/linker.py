@@ -10,9 +10,9 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from parsheet.native.kernel import INLINE
-from parsheet.native.listing import Instance, Listing, instance, name_of
+from parsheet.native.llvm_text import Instance, Listing, instance, name_of
+from parsheet.native.tagged_values import FAILED, Run
 from parsheet.native.translator import translated
-from parsheet.native.words import FAILED, Run
 
 _lock = threading.RLock()
 _addresses: dict[Instance, int] = {}

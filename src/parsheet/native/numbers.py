@@ -16,8 +16,8 @@ from parsheet.native.kernel import (
     times,
     trailing_zeros,
 )
-from parsheet.native.memo import ask_more, pure
-from parsheet.native.words import (
+from parsheet.native.python_calls import ask_more, pure
+from parsheet.native.tagged_values import (
     RATIO,
     TUPLE,
     Ratio,

@@ -1,9 +1,9 @@
 """Equality, order and sorting, as Python has them."""
 
 from parsheet.native.kernel import Words, bail, inline, kernel, likely, select, times
-from parsheet.native.memo import ask_more, pure
 from parsheet.native.numbers import denominator, is_number, numerator
-from parsheet.native.words import (
+from parsheet.native.python_calls import ask_more, pure
+from parsheet.native.tagged_values import (
     MAX_NESTING,
     NOTHING,
     RATIO,

@@ -3,9 +3,9 @@
 from parsheet.model.values import Value
 from parsheet.native import numbers, ordering, tuples
 from parsheet.native.kernel import bail, cell, inline, set_cell
-from parsheet.native.kinds import WHOLE, only
 from parsheet.native.site import VARIES, Backend, Site
-from parsheet.native.words import FALSE, NONE, UNSET, boolean, truth
+from parsheet.native.tagged_values import FALSE, NONE, UNSET, boolean, truth
+from parsheet.native.type_inference import WHOLE, only
 from parsheet.rules.operations import PURE
 
 

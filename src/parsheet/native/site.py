@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 
 from parsheet.model.values import Value
 from parsheet.native.heap import Describe, Heap
-from parsheet.native.kinds import TUPLES, WHOLE, only
-from parsheet.native.listing import Listing, literal
-from parsheet.native.memo import ask, ask_more
+from parsheet.native.llvm_text import Listing, literal
+from parsheet.native.python_calls import ask, ask_more
+from parsheet.native.tagged_values import new_tuple
 from parsheet.native.tuples import put
-from parsheet.native.words import new_tuple
+from parsheet.native.type_inference import TUPLES, WHOLE, only
 from parsheet.rules.ir import Const, Function, Op
 
 VARIES = object()

@@ -23,7 +23,7 @@ from parsheet.native.kernel import (
     Words,
     bail,
 )
-from parsheet.native.listing import BAIL, Instance, Listing, literal, name_of
+from parsheet.native.llvm_text import BAIL, Instance, Listing, literal, name_of
 
 _BINARY: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
     ast.Add: ("add", operator.add),

@@ -1,10 +1,10 @@
 """The ops on tuples, ranges and tables. `tuples` says that the first operand is known to be a tuple."""
 
 from parsheet.native.kernel import Record, Tail, bail, below, inline, kernel, likely, select, shifted
-from parsheet.native.memo import ask, ask_more, pure
 from parsheet.native.numbers import add, floored
 from parsheet.native.ordering import less, same, sort
-from parsheet.native.words import (
+from parsheet.native.python_calls import ask, ask_more, pure
+from parsheet.native.tagged_values import (
     FALSE,
     MISSING,
     NONE,

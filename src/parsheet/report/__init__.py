@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from parsheet.errors import GameError, suggestion
 from parsheet.model.game import Model
-from parsheet.progress import Progress, quietly
+from parsheet.runtime.progress import Progress, quietly
 
 __all__ = ["Report", "report"]
 
@@ -35,7 +35,7 @@ def report(
     and with 0 not at all. `confidence`, in percent, sets the volatility index's z and the range of the return.
     """
     from parsheet.report.contents import Terms, compose
-    from parsheet.report.horizon import Z
+    from parsheet.report.many_rounds import Z
 
     subjects = [*model.plays, *model.races]
     if form not in ("html", "xlsx"):

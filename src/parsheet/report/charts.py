@@ -10,7 +10,7 @@ from math import ceil, floor, log10
 
 from parsheet.report.cells import Cell
 from parsheet.report.document import Chart
-from parsheet.report.wording import escaped, shown
+from parsheet.report.formatting import escaped, shown
 from parsheet.results import to_float
 
 _WIDTH, _PLOT, _BAR = 680, 180, 19

@@ -7,20 +7,20 @@ from importlib.metadata import version
 from parsheet.gamefile.loader import load_model
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.values import Value
-from parsheet.progress import Progress
 from parsheet.report.dependence import dependence
 from parsheet.report.document import Document, Part, Remark, Row, Section, Table
 from parsheet.report.files import file_hashes
+from parsheet.report.formatting import amount, counted, unplaced, written
 from parsheet.report.hits import LINE_ODDS, hit_parts
-from parsheet.report.horizon import Z, horizon_parts, questions
-from parsheet.report.inputs import rule_parts
+from parsheet.report.many_rounds import Z, horizon_parts, questions
 from parsheet.report.plays import Headlines, choices, features, headlines, overview, race_parts, sources
+from parsheet.report.rule_tables import rule_parts
+from parsheet.report.simulation_check import METHOD, Trial
 from parsheet.report.slots import slot_parts
-from parsheet.report.trial import METHOD, Trial
 from parsheet.report.variants import variant_parts
 from parsheet.report.wins import win_parts
-from parsheet.report.wording import amount, counted, unplaced, written
 from parsheet.results import Result
+from parsheet.runtime.progress import Progress
 
 _GRADES = (
     "Exact: worked out in whole numbers and fractions, and rounded only for display.",
@@ -51,7 +51,7 @@ def _subjects(model: Model, name: str | None) -> tuple[list[Play], list[Race]]:
 
 
 def _analysed(model: Model, terms: Terms, distribution: bool) -> Result:
-    from parsheet.analysis import analyze
+    from parsheet.analysis.analysis import analyze
 
     return analyze(
         model, *_subjects(model, terms.play), distribution, False, terms.budget, terms.strategy, terms.progress

@@ -4,15 +4,15 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from parsheet.bankroll.courses import lasting, net_quantiles
+from parsheet.bankroll.quantiles import Quantile
+from parsheet.bankroll.samplers import dealer_of
 from parsheet.bankroll.sampling import sample_lasting
+from parsheet.bankroll.survival import Survival
+from parsheet.bankroll.walk import walk_of
 from parsheet.errors import OutOfReach
-from parsheet.exact.work import Work
 from parsheet.model.game import Model, Play
-from parsheet.outlook.dealers import dealer_of
-from parsheet.outlook.sums import Quantile
-from parsheet.outlook.survival import Survival
-from parsheet.outlook.walk import walk_of
 from parsheet.rules.program import play_program
+from parsheet.runtime.budget import Work
 
 _SECONDS = 3.0
 """For each of the walk, the ranges and the survival."""

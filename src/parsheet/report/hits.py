@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.reels.entries import entry_hits, table_hits
+from parsheet.exact.reels.pay_hits import entry_hits, table_hits
 from parsheet.exact.reels.tables import LineFactors, line_factors
-from parsheet.exact.work import Work
 from parsheet.model.slot import PayTable, Slot, listed
 from parsheet.report.cells import Cell, added, confirmed, copy, less, odds, product, ratio, stated, times, total, worked
 from parsheet.report.document import Part, Remark, Row, Table
 from parsheet.report.slots import SlotCells, reel_names
 from parsheet.results import Figure, NearMiss, SlotResult
+from parsheet.runtime.budget import Work
 
 _BUDGET = 5.0
 

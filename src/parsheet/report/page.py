@@ -7,7 +7,7 @@ from pathlib import Path
 from parsheet.report.cells import Cell
 from parsheet.report.charts import drawn
 from parsheet.report.document import Chart, Document, Part, Paylines, Remark, Row, Section, Table
-from parsheet.report.wording import escaped, grades, reasons, showable, shown, spread
+from parsheet.report.formatting import escaped, grades, reasons, showable, shown, spread
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _LONG = 36

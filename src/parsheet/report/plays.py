@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from parsheet.model.values import text
 from parsheet.report.cells import ONE, Cell, Form, confirmed, copy, less, odds, ratio, stated, total, worked
 from parsheet.report.document import Chart, Part, Remark, Row, Table
-from parsheet.report.wording import counted, how
+from parsheet.report.formatting import counted, how
 from parsheet.results import Decision, Figure, PlayResult, RaceResult
 
 PAGE_ROWS = 120

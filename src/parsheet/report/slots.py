@@ -7,7 +7,7 @@ from itertools import zip_longest
 from parsheet.model.slot import PayTable, Slot
 from parsheet.report.cells import Cell, Span, confirmed, product, total
 from parsheet.report.document import Part, Paylines, Remark, Row, Table
-from parsheet.report.wording import counted
+from parsheet.report.formatting import counted
 from parsheet.results import SlotResult
 
 LONGEST_ON_PAGE = 1_000

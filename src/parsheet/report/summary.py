@@ -7,10 +7,10 @@ from parsheet.bankroll import Bankroll
 from parsheet.report.cells import Cell, stated
 from parsheet.report.contents import filled
 from parsheet.report.document import Chart, Part, Row, Section, Table
-from parsheet.report.horizon import Z
+from parsheet.report.formatting import amount
+from parsheet.report.many_rounds import Z
 from parsheet.report.plays import Headlines, choices, features, headlines, race_parts, sources
 from parsheet.report.wins import win_parts
-from parsheet.report.wording import amount
 from parsheet.results import PlayResult, RaceResult
 
 _BARS, _POINTS = 30, 2_000

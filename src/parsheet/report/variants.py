@@ -11,8 +11,8 @@ from parsheet.model.sources import Chance
 from parsheet.model.values import text
 from parsheet.report.cells import Cell, Form, stated
 from parsheet.report.document import Part, Row, Table
+from parsheet.report.formatting import amount, written
 from parsheet.report.plays import headlines, shortened
-from parsheet.report.wording import amount, written
 from parsheet.results import Result
 
 _ABREAST = 4

@@ -7,8 +7,8 @@ from math import fsum
 
 from parsheet.report.cells import Cell, Span, added, confirmed, odds, ratio, stated, times, total, worked
 from parsheet.report.document import Chart, Part, Row, Table
+from parsheet.report.formatting import amount, counted
 from parsheet.report.plays import SHEET_ROWS, Headlines
-from parsheet.report.wording import amount, counted
 from parsheet.results import PlayResult, to_float
 
 _FEW = 30

@@ -12,7 +12,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell  # type: ignore[import-untyped]
 
 from parsheet.report.cells import Cell, Span
 from parsheet.report.document import Chart, Document, Remark, Row, Section, Table
-from parsheet.report.wording import grades, places, reasons, showable, shown, spread
+from parsheet.report.formatting import grades, places, reasons, showable, shown, spread
 from parsheet.results import to_float
 
 _COLOURS = ("#1F5F8B", "#C2571A", "#4D8B55")

@@ -13,13 +13,13 @@ from math import ceil
 from parsheet.errors import GameError, Where, suggestion
 from parsheet.model.game import Jackpot, Model, Play, Race, Rules
 from parsheet.model.values import Number, Value, tidy
+from parsheet.rules.calls import defaults, pay
 from parsheet.rules.emitter import Emitter
 from parsheet.rules.flatten import flatten_choices
 from parsheet.rules.ir import UNCOUNTED, Const, Function, Operand, Program
 from parsheet.rules.statements import compile_function
 from parsheet.rules.syntax import definitions, parse
 from parsheet.rules.unit import MINE, MOVER, THEIRS, TOTAL, WIN_JACKPOT, Unit, meter_cell, score_cell
-from parsheet.rules.words import defaults, pay
 
 ROUND, TURN = "(round)", "(turn)"
 

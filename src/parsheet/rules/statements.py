@@ -3,13 +3,13 @@
 import ast
 from dataclasses import replace
 
+from parsheet.rules.calls import call
 from parsheet.rules.emitter import Label
 from parsheet.rules.expressions import Expressions, is_read
 from parsheet.rules.ir import Const, Function, Op, Operand
 from parsheet.rules.operations import UNSET
 from parsheet.rules.syntax import assigned_names
 from parsheet.rules.unit import Unit
-from parsheet.rules.words import call
 
 
 def compile_function(unit: Unit, node: ast.FunctionDef) -> Function:

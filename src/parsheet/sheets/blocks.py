@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from parsheet.errors import GameError, Where
+from parsheet.sheets.column_roles import Heading, heading
 from parsheet.sheets.grids import Grid, column_name
-from parsheet.sheets.headings import Heading, heading
 
 
 @dataclass(frozen=True)

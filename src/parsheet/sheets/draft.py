@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from parsheet.errors import GameError, suggestion
 from parsheet.model.values import Number
-from parsheet.sheets.found import Counts, LeftOut, Legend, Lines, Patterns, Pays, Prizes, Strips, Unclear, Weights
-from parsheet.sheets.headings import mentions, words
-from parsheet.sheets.shifts import matched, mismatch
+from parsheet.sheets.column_roles import mentions, words
+from parsheet.sheets.realignment import matched, mismatch
 from parsheet.sheets.spelling import folded, spellings, told
+from parsheet.sheets.table_kinds import Counts, LeftOut, Legend, Lines, Patterns, Pays, Prizes, Strips, Unclear, Weights
 from parsheet.sheets.tables import Table
 
 _Kind = TypeVar("_Kind")

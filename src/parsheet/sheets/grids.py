@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from math import isfinite
 
 from parsheet.errors import GameError, Where
-from parsheet.sheets.extent import MAX_CELLS, check_extent, too_many_cells
+from parsheet.sheets.size_limit import MAX_CELLS, check_extent, too_many_cells
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200e\u200f\u2060\u00ad\x1a"))
 _WIDE_DIGITS = {code: code - 0xFEE0 for code in (0xFF0E, *range(0xFF10, 0xFF1A))}
@@ -94,7 +94,7 @@ def workbook_grids(data: bytes, file: str) -> list[Grid]:
     """The sheets of an xlsx, xls or ods file. A formula counts as the value that was last saved for it."""
     import python_calamine as calamine
 
-    from parsheet.sheets.faults import faults
+    from parsheet.sheets.failed_formulas import faults
 
     check_extent(data, file)
     grids = []

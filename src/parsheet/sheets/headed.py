@@ -6,11 +6,11 @@ from pathlib import PurePath
 
 from parsheet.sheets import pays, reels
 from parsheet.sheets.blocks import Block
-from parsheet.sheets.found import Content, LeftOut, Legend, Strips
-from parsheet.sheets.headings import heading, mentions
+from parsheet.sheets.column_roles import heading, mentions
 from parsheet.sheets.numbers import NOTHING, is_number, readings
 from parsheet.sheets.reading import Reading
 from parsheet.sheets.strips import read_strips
+from parsheet.sheets.table_kinds import Content, LeftOut, Legend, Strips
 
 _WORKED_OUT = "probabilit|combinations|combos|hits|hit (?:rate|freq)|contribution|returns?$|odds"
 _COUNTS, _PAYS, LINES = "count|distribution|frequenc", r"pay(?! ?line)|award|prize", "(?:pay ?|win ?)?lines"

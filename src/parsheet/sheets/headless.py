@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from parsheet.sheets import pays, reels
 from parsheet.sheets.blocks import Block
-from parsheet.sheets.found import Content, LeftOut
+from parsheet.sheets.column_roles import heading, is_total
 from parsheet.sheets.headed import LINES, pays_or_counts, read_as
-from parsheet.sheets.headings import heading, is_total
 from parsheet.sheets.numbers import is_number, whole
 from parsheet.sheets.reading import Reading
 from parsheet.sheets.spelling import folded
+from parsheet.sheets.table_kinds import Content, LeftOut
 
 _MOST_REELS = 9
 """With no header to say so, a table is not taken to have more reels than this, or fewer stops."""

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from parsheet.sheets.blocks import Block
+from parsheet.sheets.column_roles import heading, is_prose, is_total
 from parsheet.sheets.grids import Grid
-from parsheet.sheets.headers import LABELS, names_columns, numbers_columns, segments
-from parsheet.sheets.headings import heading, is_prose, is_total
+from parsheet.sheets.header_rows import LABELS, names_columns, numbers_columns, segments
 from parsheet.sheets.numbers import NOTHING, is_number, whole
 
 

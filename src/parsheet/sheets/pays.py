@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from parsheet.model.values import Number
-from parsheet.sheets.found import Patterns, Pays, Prizes
-from parsheet.sheets.headings import heading, mentions
+from parsheet.sheets.column_roles import heading, mentions
 from parsheet.sheets.numbers import NOTHING
 from parsheet.sheets.reading import Reading
 from parsheet.sheets.reels import check_totals
+from parsheet.sheets.table_kinds import Patterns, Pays, Prizes
 
 _RUNS = (r"(?P<n>\d\d?)(?: ?[x\u00d7*] | of a kind | )(?P<symbol>.+)", r"(?P<symbol>.+?) ?[x\u00d7*] ?(?P<n>\d\d?)")
 

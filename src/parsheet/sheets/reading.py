@@ -8,8 +8,8 @@ from pathlib import PurePath
 
 from parsheet.model.values import Number
 from parsheet.sheets.blocks import Block
+from parsheet.sheets.column_roles import mentions
 from parsheet.sheets.grids import Dated
-from parsheet.sheets.headings import mentions
 from parsheet.sheets.numbers import NOTHING, decimal_mark, is_number, readings, whole
 
 _FAULT = re.compile(

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from parsheet.model.values import Number
-from parsheet.sheets.found import Counts, Lines, Strips, Weights
-from parsheet.sheets.headings import heading
+from parsheet.sheets.column_roles import heading
 from parsheet.sheets.numbers import NOTHING, readings, whole
 from parsheet.sheets.reading import Reading
+from parsheet.sheets.table_kinds import Counts, Lines, Strips, Weights
 
 
 def is_index(cells: Sequence[str]) -> bool:

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from parsheet.sheets.found import Strips
 from parsheet.sheets.numbers import NOTHING, whole
 from parsheet.sheets.reading import Reading
 from parsheet.sheets.reels import check_totals, column_of_weights, in_order
 from parsheet.sheets.spelling import folded
+from parsheet.sheets.table_kinds import Strips
 
 _PADDING = NOTHING | {"-1", "0"}
 

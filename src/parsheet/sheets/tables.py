@@ -6,12 +6,12 @@ from pathlib import PurePath
 
 from parsheet.errors import GameError, Where
 from parsheet.sheets.blocks import Block
-from parsheet.sheets.found import Content, LeftOut, Strips, Unclear
 from parsheet.sheets.grids import Grid
 from parsheet.sheets.headed import read_headed
 from parsheet.sheets.headless import read_headless
 from parsheet.sheets.layout import find_blocks
 from parsheet.sheets.reading import Reading
+from parsheet.sheets.table_kinds import Content, LeftOut, Strips, Unclear
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from parsheet.model.values import Number
 from parsheet.sheets.draft import Draft
-from parsheet.sheets.found import Counts, Strips
+from parsheet.sheets.table_kinds import Counts, Strips
 
 WIDTH = 110
 

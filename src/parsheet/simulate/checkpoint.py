@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from parsheet.errors import GameError, Where, cause_of
-from parsheet.saving import save
+from parsheet.runtime.files import save
 from parsheet.simulate.job import Job
-from parsheet.simulate.records import Reader, written
 from parsheet.simulate.runs import Run
 from parsheet.simulate.schedule import Schedule
+from parsheet.simulate.serialization import Reader, written
 
 FORMAT = 1
 _KIND = "parsheet checkpoint"

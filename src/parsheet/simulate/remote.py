@@ -3,7 +3,7 @@
 import threading
 
 from parsheet.cluster.connection import Cluster
-from parsheet.cluster.parcels import Parcel
+from parsheet.cluster.transport import Parcel
 from parsheet.simulate.engines import best_engine
 from parsheet.simulate.job import Job, Position, Runner
 from parsheet.simulate.tally import Tally

@@ -11,8 +11,8 @@ from pathlib import Path
 from parsheet.errors import GameError
 from parsheet.importing import check_destination
 from parsheet.model.game import Model, Play
-from parsheet.progress import Progress
-from parsheet.tune.blueprint import blueprint
+from parsheet.runtime.progress import Progress
+from parsheet.tune.design_space import blueprint
 from parsheet.tune.outcome import Tuned
 from parsheet.tune.source import Source
 from parsheet.tune.targets import Target

@@ -5,8 +5,8 @@ from fractions import Fraction
 from typing import Any
 
 from parsheet.results import FORMAT, Figure, plain
-from parsheet.tune.dials import Change
 from parsheet.tune.targets import Kind
+from parsheet.tune.variables import Change
 
 
 @dataclass(frozen=True)

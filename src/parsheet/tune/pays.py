@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from parsheet.gamefile.editing import node_at, with_node
 from parsheet.gamefile.nodes import Node, read_number
-from parsheet.gamefile.printing import number_text, plain
+from parsheet.gamefile.yaml_writer import number_text, plain
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number
-from parsheet.tune.dials import Change, Lever, Limit, Offer, Part, Setting, Survey, switch
+from parsheet.tune.variables import Change, Lever, Limit, Offer, Part, Setting, Survey, switch
 
 TABLES = ("line_pays", "ways_pays", "cluster_pays", "count_pays", "scatter_pays")
 ROUND = [Fraction(each, 100) for each in (100, 120, 125, 150, 200, 250, 300, 400, 500, 600, 700, 750, 800, 900)]

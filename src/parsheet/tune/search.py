@@ -12,9 +12,9 @@ from random import Random
 
 import numpy as np
 
-from parsheet.tune.dials import Design, Offer, Setting, Survey, Vector
-from parsheet.tune.gauges import Gauge, Trial
-from parsheet.tune.program import Aim, Key, solve
+from parsheet.tune.evaluators import Gauge, Trial
+from parsheet.tune.integer_program import Aim, Key, solve
+from parsheet.tune.variables import Design, Offer, Setting, Survey, Vector
 
 SOLVING = 0.06
 """The estimated seconds of one program."""

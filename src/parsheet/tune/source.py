@@ -11,12 +11,12 @@ from parsheet.gamefile.editing import meaning, node_at, rewritten, with_node
 from parsheet.gamefile.loader import BUILT_INS, locate, text_tree
 from parsheet.gamefile.nodes import NOTHING, Node, decode, parse, read_bytes
 from parsheet.gamefile.overlay import merged, without
-from parsheet.gamefile.printing import node_of, plain
 from parsheet.gamefile.sheets import names_sheet, sheet_path, with_sheets
+from parsheet.gamefile.yaml_writer import node_of, plain
 from parsheet.model.game import Model
 from parsheet.model.values import Table, Value
 from parsheet.rules import syntax
-from parsheet.tune.dials import Part
+from parsheet.tune.variables import Part
 
 HEADER = "# parsheet tune: "
 _SHEETS = ("reels", "weights")

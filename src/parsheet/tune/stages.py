@@ -13,11 +13,11 @@ from functools import partial
 import numpy as np
 
 from parsheet.errors import GameError
-from parsheet.exact.work import Work
-from parsheet.tune.dials import Design, Vector
-from parsheet.tune.gauges import Gauge, Sketch, Trial
+from parsheet.runtime.budget import Work
+from parsheet.tune.evaluators import Gauge, Sketch, Trial
 from parsheet.tune.search import Search
 from parsheet.tune.targets import Target
+from parsheet.tune.variables import Design, Vector
 
 FITS = 6
 """The most times that the sketch is fitted."""

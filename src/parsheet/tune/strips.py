@@ -15,8 +15,8 @@ from typing import TypeAlias
 
 from parsheet.gamefile.editing import node_at, with_node
 from parsheet.gamefile.nodes import Node
-from parsheet.gamefile.printing import plain
-from parsheet.tune.dials import Change, Limit, Offer, Part, Setting, Stock, Survey, Vector, switch, transfers
+from parsheet.gamefile.yaml_writer import plain
+from parsheet.tune.variables import Change, Limit, Offer, Part, Setting, Stock, Survey, Vector, switch, transfers
 
 Edit: TypeAlias = Mapping[int, str]
 """New symbols, by their stops."""

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from parsheet.errors import GameError, suggestion
 from parsheet.gamefile.nodes import read_number
-from parsheet.gamefile.printing import number_text
+from parsheet.gamefile.yaml_writer import number_text
 from parsheet.model.slot import Slot
 from parsheet.results import Figure, PlayResult, exact, numeric, unknown
 

@@ -7,25 +7,25 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from parsheet.analysis import analyze
+from parsheet.analysis.analysis import analyze
 from parsheet.errors import GameError, OutOfReach
-from parsheet.exact.figures import Detail
+from parsheet.exact.figures.figures import Detail
 from parsheet.gamefile.editing import meaning, node_at, with_node
 from parsheet.gamefile.loader import text_tree, tree_model
 from parsheet.gamefile.nodes import NOTHING, Node
 from parsheet.gamefile.overlay import merged
-from parsheet.gamefile.printing import node_of, plain
+from parsheet.gamefile.yaml_writer import node_of, plain
 from parsheet.model.game import Model
-from parsheet.progress import Progress, quietly
 from parsheet.results import Figure, PlayResult
-from parsheet.saving import save
-from parsheet.tune.blueprint import Blueprint
-from parsheet.tune.dials import Design
-from parsheet.tune.gauges import Gauge, exact_values, lined_slot
+from parsheet.runtime.files import save
+from parsheet.runtime.progress import Progress, quietly
+from parsheet.tune.design_space import Blueprint
+from parsheet.tune.evaluators import Gauge, exact_values, lined_slot
 from parsheet.tune.outcome import Reached, Tuned, Version
 from parsheet.tune.source import Source
 from parsheet.tune.stages import tune_with
 from parsheet.tune.targets import Target
+from parsheet.tune.variables import Design
 
 _SHOWN = (Target("rtp"), Target("hit_rate"), Target("sd"))
 

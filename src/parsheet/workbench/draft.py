@@ -15,10 +15,10 @@ from parsheet.gamefile.editing import node_at
 from parsheet.gamefile.loader import BUILT_INS, game_tree, load_model
 from parsheet.gamefile.nodes import NOTHING, Node, parse, read_number
 from parsheet.gamefile.overlay import merged
-from parsheet.gamefile.printing import number_text
+from parsheet.gamefile.yaml_writer import number_text
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.values import Number, Value
-from parsheet.report.wording import showable, written
+from parsheet.report.formatting import showable, written
 from parsheet.workbench.folder import Confined, Folder
 
 Message: TypeAlias = dict[str, Any]

@@ -8,14 +8,14 @@ from typing import Literal
 
 from parsheet.errors import GameError, OutOfReach
 from parsheet.model.game import Play
-from parsheet.progress import Progress
 from parsheet.report.cells import Form
 from parsheet.report.document import Chart
-from parsheet.report.horizon import horizon_parts
+from parsheet.report.many_rounds import horizon_parts
 from parsheet.report.summary import bankroll_summary, summary
 from parsheet.results import Figure, PlayResult, RaceResult, Result
+from parsheet.runtime.progress import Progress
 from parsheet.workbench.draft import Draft, Message
-from parsheet.workbench.parts import figure_message, headline_messages, part_message
+from parsheet.workbench.report_messages import figure_message, headline_messages, part_message
 
 _QUICK_SECONDS = 1.0
 """After a stage that took longer, those that are not needed are skipped, since each repeats the work before it."""

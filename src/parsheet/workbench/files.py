@@ -10,9 +10,9 @@ from parsheet.gamefile import disk
 from parsheet.gamefile.editing import node_at
 from parsheet.gamefile.nodes import parse, read_number
 from parsheet.importing import read_tables
-from parsheet.progress import Progress
 from parsheet.report import report
-from parsheet.report.wording import showable
+from parsheet.report.formatting import showable
+from parsheet.runtime.progress import Progress
 from parsheet.workbench.draft import Draft, Message, worded
 from parsheet.workbench.folder import Confined, Folder
 

@@ -12,7 +12,7 @@ from parsheet.errors import GameError, cause_of
 from parsheet.gamefile.disk import Disk
 from parsheet.gamefile.loader import BUILT_INS, built_in_names
 from parsheet.gamefile.nodes import MAX_BYTES, decode
-from parsheet.saving import save
+from parsheet.runtime.files import save
 
 SUFFIXES = (".yaml", ".yml", ".json")
 _DEEPEST, _MOST_FOLDERS = 3, 2_000

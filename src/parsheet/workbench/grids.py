@@ -15,12 +15,12 @@ import yaml
 from parsheet.errors import GameError
 from parsheet.gamefile.editing import Keys, node_at, rewritten, with_node
 from parsheet.gamefile.nodes import NOTHING, Node, parse, read_number
-from parsheet.gamefile.printing import node_of, plain
 from parsheet.gamefile.sheets import names_sheet, with_sheets
 from parsheet.gamefile.slots import resolved
+from parsheet.gamefile.yaml_writer import node_of, plain
 from parsheet.model.game import Rules
-from parsheet.progress import Progress
 from parsheet.rules import syntax
+from parsheet.runtime.progress import Progress
 from parsheet.sheets import numbers
 from parsheet.workbench.draft import Draft, Message
 

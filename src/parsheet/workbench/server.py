@@ -25,7 +25,7 @@ from parsheet.errors import GameError, cause_of
 from parsheet.gamefile.loader import built_in_names
 from parsheet.gamefile.nodes import MAX_BYTES
 from parsheet.workbench.folder import Changed, Folder, Outside
-from parsheet.workbench.guard import Guard
+from parsheet.workbench.origin_check import Guard
 from parsheet.workbench.pool import Limits, Pool
 
 PAGE = Path(__file__).with_name("page")

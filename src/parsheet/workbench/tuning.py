@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from parsheet.progress import Progress
 from parsheet.report.document import Table
-from parsheet.report.wording import counted
+from parsheet.report.formatting import counted
 from parsheet.results import Figure
+from parsheet.runtime.progress import Progress
 from parsheet.workbench.draft import Draft, Message
-from parsheet.workbench.parts import part_message
+from parsheet.workbench.report_messages import part_message
 
 
 def _words(typed: str) -> list[str]:

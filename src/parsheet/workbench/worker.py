@@ -19,14 +19,14 @@ from typing import Any
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exact import reels
 from parsheet.gamefile import disk
-from parsheet.progress import Progress
-from parsheet.workbench import figures, files, grids, sitting, tuning
+from parsheet.runtime.progress import Progress
+from parsheet.workbench import figures, files, grids, play, tuning
 from parsheet.workbench.draft import Draft, Message, worded
 from parsheet.workbench.folder import Confined, Folder
 from parsheet.workbench.pool import ALIVE, END, PROGRESS, RESULT
 
 # The engines import these when they first need them. A worker should have them before its first task.
-for _module in ("analysis", "simulation"):
+for _module in ("analysis.analysis", "analysis.simulation"):
     import_module(f"parsheet.{_module}")
 for _found in iter_modules(reels.__path__, f"{reels.__name__}."):
     import_module(_found.name)
@@ -50,7 +50,7 @@ _OF_A_DRAFT: dict[str, Callable[[Draft, Progress], Iterator[Message]]] = {
     "simulate": figures.simulation,
     "bankroll": figures.bankroll,
     "tune": tuning.tune,
-    "play": sitting.step,
+    "play": play.step,
     "report": files.par_sheet,
 }
 _OPEN_ENDED = ("simulate", "tune")

@@ -8,7 +8,7 @@ from parsheet.cli import options, status, terminal
 from parsheet.cli.tables import heading, paragraph
 from parsheet.gamefile.nodes import read_number
 from parsheet.model.values import Number
-from parsheet.saving import save
+from parsheet.runtime.files import save
 
 if TYPE_CHECKING:
     from parsheet.sheets.tables import Table
@@ -78,7 +78,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _listing(tables: "Sequence[Table]") -> Iterator[terminal.Line]:
-    from parsheet.sheets.found import LeftOut
+    from parsheet.sheets.table_kinds import LeftOut
 
     for at, table in enumerate(tables):
         if at == 0 or table.file != tables[at - 1].file:

@@ -15,7 +15,7 @@ def register(subparsers: options.Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from parsheet.analysis import roll
+    from parsheet.analysis.analysis import roll
     from parsheet.cli.tables import table
     from parsheet.cli.views.distribution import listing, running_totals, shortened
     from parsheet.cli.views.figures import HEADLINES, headline

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 
 from parsheet.cli.tables import WIDTH, heading, paragraph, table, width_of
 from parsheet.cli.terminal import Line
-from parsheet.cli.views.cards import Card, gridded, listed, ordering, thinned
 from parsheet.cli.views.figures import cell, plural, titled
 from parsheet.cli.views.plays import left_out
 from parsheet.model.game import Model
 from parsheet.model.values import Value, text
+from parsheet.report.strategy_tables import Card, gridded, listed, ordering, thinned
 from parsheet.results import Decision
 
 ROWS = 60

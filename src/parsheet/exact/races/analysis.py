@@ -1,17 +1,17 @@
 """Analyses one race, by the cheapest method that suits it."""
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.footprint import Footprint
-from parsheet.exact.races.course import course_of
+from parsheet.exact.markov.moments import Solver
+from parsheet.exact.races.exact_chain import SmallRace
 from parsheet.exact.races.independent import independent_race
-from parsheet.exact.races.small import SmallRace
+from parsheet.exact.races.states import course_of
 from parsheet.exact.races.turns import nodes_by_root, turns_of
-from parsheet.exact.solver import Solver
-from parsheet.exact.work import Work
 from parsheet.model.game import Model, Race
 from parsheet.results import RaceResult
+from parsheet.rules.effects import Footprint
 from parsheet.rules.program import TURN, race_program
 from parsheet.rules.unit import MINE
+from parsheet.runtime.budget import Work
 
 EXACT_WAYS = 1_000
 """The ways on, over all the states of a race, that are followed exactly for each second of the budget."""
@@ -39,7 +39,7 @@ def analyze_race(
             return SmallRace(course, turns).result(distribution)
         except OutOfReach:
             work.spent = spent
-    from parsheet.exact.races.large import LargeRace
+    from parsheet.exact.races.value_iteration import LargeRace
 
     return LargeRace(course, turns).result(distribution)
 

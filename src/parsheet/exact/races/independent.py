@@ -13,13 +13,13 @@ from math import comb
 from flint import arb, fmpq, fmpq_poly
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.components import components
-from parsheet.exact.races.course import WON, Course
-from parsheet.exact.scalars import ONE, ZERO, Scalar, between, figure, is_exact
-from parsheet.exact.solver import Solver
-from parsheet.exact.steps import PAYS
-from parsheet.exact.work import Work
+from parsheet.exact.algebra.components import components
+from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, between, figure, is_exact
+from parsheet.exact.markov.moments import Solver
+from parsheet.exact.races.states import WON, Course
+from parsheet.exact.statespace.transitions import PAYS
 from parsheet.results import Distribution, RaceResult, WinChance
+from parsheet.runtime.budget import Work
 
 SMALL_TAIL = ONE / 10**12
 MOST_TURNS = 200_000

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias, overload
 
-from parsheet.exact.decisions import finder, knowledge, root_actions
-from parsheet.exact.graph import Entry
-from parsheet.exact.races.course import Course
-from parsheet.exact.scalars import Scalar
-from parsheet.exact.solver import Solver
-from parsheet.exact.steps import PAYS
+from parsheet.exact.algebra.scalars import Scalar
+from parsheet.exact.markov.moments import Solver
+from parsheet.exact.mdp.best_play import finder, knowledge, root_actions
+from parsheet.exact.races.states import Course
+from parsheet.exact.statespace.graph import Entry
+from parsheet.exact.statespace.transitions import PAYS
 from parsheet.machine.player import Choice
 from parsheet.model.values import Value
 from parsheet.results import Decision, Figure

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
-from parsheet.exact.reels.meter import Meter
+from parsheet.exact.reels.cost import Meter
 
 PAID = 0
 Arcs: TypeAlias = tuple[tuple[int, int], ...]

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from parsheet.exact.reels.automata import PAID, Automaton
-from parsheet.exact.reels.layers import Layout
-from parsheet.exact.reels.meter import STEP, Meter
-from parsheet.exact.reels.questions import Contexts
-from parsheet.exact.reels.trackers import Tracker
+from parsheet.exact.reels.columns import Layout
+from parsheet.exact.reels.cost import STEP, Meter
+from parsheet.exact.reels.pay_automata import Tracker
+from parsheet.exact.reels.queries import Contexts
 
 _Summed = list[tuple[int, int, int]]
 """Arcs as state, target and factor, summed over the columns of a bundle, each times its weight."""

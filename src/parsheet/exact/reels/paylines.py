@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cache, reduce
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from parsheet.exact.reels.meter import Meter
+from parsheet.exact.reels.cost import Meter
 from parsheet.exact.reels.wilds import Boost
 from parsheet.model.slot import Pattern, listed
 from parsheet.model.values import Number

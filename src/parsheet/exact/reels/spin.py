@@ -10,14 +10,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from parsheet.errors import OutOfReach
+from parsheet.exact.reels.cost import Meter
 from parsheet.exact.reels.means import means
-from parsheet.exact.reels.meter import Meter
-from parsheet.exact.reels.orders import order_matters, win_depends_on_order
-from parsheet.exact.reels.questions import Answers, Contexts, Question, contexts_of
-from parsheet.exact.reels.trackers import Tracker, Trackers, trackers_of
-from parsheet.exact.work import Undetermined, Work
+from parsheet.exact.reels.pay_automata import Tracker, Trackers, trackers_of
+from parsheet.exact.reels.queries import Answers, Contexts, Question, contexts_of
+from parsheet.exact.reels.strip_order import order_matters, win_depends_on_order
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number, tidy
+from parsheet.runtime.budget import Undetermined, Work
 
 if TYPE_CHECKING:
     from parsheet.exact.reels.sweep import Sweep
@@ -227,14 +227,14 @@ class Spin:
             self._need_order()
             if "cluster" in self._scales:
                 return self._scanned()
-            from parsheet.exact.reels.totals import distributed
+            from parsheet.exact.reels.path_sums import distributed
 
             return distributed(self._swept())
 
         return self._once("listed", found)
 
     def _scanned(self) -> list[dict[int, list[int]]]:
-        from parsheet.exact.reels.clusters import scanned
+        from parsheet.exact.enumeration.clusters import scanned
 
         found: dict[Answers, dict[int, list[int]]] = {answers: {} for answers in self._contexts.answers}
         places = {kind: 1 + 2 * at for at, kind in enumerate(self._scales)}
@@ -255,8 +255,8 @@ class Spin:
         self._need_order()
         if self._from_list:
             return [sum(win * win * totals[0] for win, totals in wins.items()) for wins in self._listed()]
-        from parsheet.exact.reels.pairs import Pairs
-        from parsheet.exact.reels.totals import squared
+        from parsheet.exact.reels.path_sums import squared
+        from parsheet.exact.reels.second_moment import Pairs
 
         trackers = self._all(self._trackers.amounts)
         pairs = Pairs(trackers, self._scales, self._trackers.layout, self._contexts, self._meter)
@@ -271,8 +271,8 @@ class Spin:
             self._need_order()
             if self._from_list:
                 return [wins.get(0, [0])[0] for wins in self._listed()]
+            from parsheet.exact.reels.path_sums import unpaid
             from parsheet.exact.reels.sweep import Feed, Sweep
-            from parsheet.exact.reels.totals import unpaid
 
             feeds = [Feed(each, (1,)) for each in self._all(self._trackers.hits)]
             sweep = Sweep(feeds, 1, self._trackers.layout, self._contexts, self._meter, within=0)
@@ -285,8 +285,8 @@ class Spin:
         self._need_order()
         if self._from_list:
             return [max(wins) for wins in self._listed()]
-        from parsheet.exact.reels.peaks import peaks
-        from parsheet.exact.reels.totals import largest
+        from parsheet.exact.reels.max_win import peaks
+        from parsheet.exact.reels.path_sums import largest
 
         if self._swept_within(_WORTH_TRYING):
             return largest(self._sweep())

@@ -15,10 +15,10 @@ import numpy as np
 from parsheet.errors import OutOfReach
 from parsheet.exact.reels.arrays import LIMIT, Array, distinct, grouped, holding, wrapped
 from parsheet.exact.reels.automata import Automaton
-from parsheet.exact.reels.layers import Layout
-from parsheet.exact.reels.meter import STEP, Meter
-from parsheet.exact.reels.questions import Contexts
-from parsheet.exact.reels.trackers import Tracker
+from parsheet.exact.reels.columns import Layout
+from parsheet.exact.reels.cost import STEP, Meter
+from parsheet.exact.reels.pay_automata import Tracker
+from parsheet.exact.reels.queries import Contexts
 
 _CHUNK = 1 << 17
 _MERGED_CELL = 5e-8

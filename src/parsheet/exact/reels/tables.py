@@ -7,17 +7,17 @@ from math import prod
 from typing import NamedTuple
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.reels.layers import Column, Layer, Layout, layout_of
-from parsheet.exact.reels.meter import Meter
-from parsheet.exact.reels.misses import near_misses
-from parsheet.exact.reels.orders import order_shows
+from parsheet.exact.reels.columns import Column, Layer, Layout, layout_of
+from parsheet.exact.reels.cost import Meter
+from parsheet.exact.reels.near_misses import near_misses
+from parsheet.exact.reels.pay_automata import line_alphabet
 from parsheet.exact.reels.paylines import LineDiagram
-from parsheet.exact.reels.questions import Question, contexts_of
-from parsheet.exact.reels.trackers import line_alphabet
-from parsheet.exact.work import Undetermined, Work
+from parsheet.exact.reels.queries import Question, contexts_of
+from parsheet.exact.reels.strip_order import order_shows
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number
 from parsheet.results import Figure, SlotResult, exact, unknown
+from parsheet.runtime.budget import Undetermined, Work
 
 _BUDGET = 30.0
 _ORDER = "it depends on the order of the strips, and only their counts are given"

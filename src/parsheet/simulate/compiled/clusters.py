@@ -6,7 +6,7 @@ flooded cell by cell.
 """
 
 from parsheet.native.kernel import Bytes, Words, bit_count, inline, plus, select, shifted, times, trailing_zeros
-from parsheet.native.words import Run, allocate, burn
+from parsheet.native.tagged_values import Run, allocate, burn
 from parsheet.simulate.compiled.layout import CLUSTER, Multiplier, Payer, Shape, Window, ones, words_for
 from parsheet.simulate.compiled.scoring import gone, multiplier, read, record
 

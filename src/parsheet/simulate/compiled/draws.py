@@ -26,13 +26,11 @@ from parsheet.native.kernel import (
     plus,
     select,
 )
-from parsheet.native.kinds import WHOLE, items, only
-from parsheet.native.memo import ask
 from parsheet.native.numbers import add, denominator, is_number, numerator
 from parsheet.native.ordering import sort
+from parsheet.native.python_calls import ask
 from parsheet.native.site import VARIES, Backend, Site, Writer
-from parsheet.native.tuples import contains, index
-from parsheet.native.words import (
+from parsheet.native.tagged_values import (
     MISSING,
     NONE,
     OBJECT,
@@ -48,6 +46,8 @@ from parsheet.native.words import (
     new_tuple,
     whole,
 )
+from parsheet.native.tuples import contains, index
+from parsheet.native.type_inference import WHOLE, items, only
 from parsheet.rules.ir import UNCOUNTED, Program
 from parsheet.rules.operations import MAX_LENGTH
 from parsheet.simulate.compiled.generator import first_above, random_below, random_word, settle

@@ -10,9 +10,9 @@ from parsheet.model.values import Number
 from parsheet.native.code import Code
 from parsheet.native.context import Context, keep
 from parsheet.native.kernel import Shared, Symbol, Variables, bail, cell, inline, set_cell
-from parsheet.native.kinds import RATIOS, TUPLES, WINDOWS
-from parsheet.native.memo import Memo
-from parsheet.native.words import FUEL, Run, begin, new_tuple
+from parsheet.native.python_calls import Memo
+from parsheet.native.tagged_values import FUEL, Run, begin, new_tuple
+from parsheet.native.type_inference import RATIOS, TUPLES, WINDOWS
 from parsheet.rules.ir import UNCOUNTED, Program
 from parsheet.simulate.compiled.draws import Draws, Forks, batch_sizes, full_decks, shuffle
 from parsheet.simulate.compiled.generator import State, start_stream

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from parsheet.native.kernel import Bytes, ByteTail, Record, Tail, Words
-from parsheet.native.words import WINDOW
+from parsheet.native.tagged_values import WINDOW
 
 SLOT = 8
 """The form of a slot's object."""

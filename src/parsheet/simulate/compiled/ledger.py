@@ -13,9 +13,9 @@ from parsheet.model.values import Number, Value, text, tidy
 from parsheet.native.context import Context
 from parsheet.native.heap import NoWord, Pages
 from parsheet.native.kernel import Record, Tail, Variables, Words, add_product, bail, inline, likely, plus, times
-from parsheet.native.memo import ask, ask_more
+from parsheet.native.python_calls import ask, ask_more
 from parsheet.native.site import Backend, Site
-from parsheet.native.words import NONE, RATIO, TEXT, Ratio, Text, is_whole
+from parsheet.native.tagged_values import NONE, RATIO, TEXT, Ratio, Text, is_whole
 from parsheet.rules.ir import Program
 from parsheet.simulate.tally import Account, Tally
 

@@ -23,7 +23,7 @@ from parsheet.native.kernel import (
     times,
     trailing_zeros,
 )
-from parsheet.native.words import Run, allocate, burn
+from parsheet.native.tagged_values import Run, allocate, burn
 from parsheet.simulate.compiled.layout import LINE, Pays, Shape, Window
 from parsheet.simulate.compiled.scoring import gone, multiplier, read, record
 

@@ -12,8 +12,8 @@ from parsheet.native.kernel import (
     plus,
     select,
 )
-from parsheet.native.memo import ask
-from parsheet.native.words import TUPLE, WINDOW, Object, Tuple, allocate, new_tuple
+from parsheet.native.python_calls import ask
+from parsheet.native.tagged_values import TUPLE, WINDOW, Object, Tuple, allocate, new_tuple
 from parsheet.simulate.compiled.clusters import score_clusters
 from parsheet.simulate.compiled.generator import first_above, random_word, settle
 from parsheet.simulate.compiled.layout import (

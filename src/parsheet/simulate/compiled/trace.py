@@ -4,7 +4,7 @@ from copy import copy
 
 from parsheet.native.heap import Pages
 from parsheet.native.kernel import Symbol, Variables, Words, kernel
-from parsheet.native.words import Run
+from parsheet.native.tagged_values import Run
 from parsheet.results import to_float
 from parsheet.simulate.compiled.engine import Compiled, Loop, play_rounds
 from parsheet.simulate.compiled.ledger import Book, Ending

@@ -12,7 +12,7 @@ from parsheet.native.kernel import (
     times,
     trailing_zeros,
 )
-from parsheet.native.words import burn
+from parsheet.native.tagged_values import burn
 from parsheet.simulate.compiled.layout import WAYS, Column, Payer, Shape, Window
 from parsheet.simulate.compiled.scoring import gone, multiplier, read, record
 

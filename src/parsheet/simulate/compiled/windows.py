@@ -9,10 +9,10 @@ from parsheet.native.context import Context
 from parsheet.native.heap import Heap, NoWord
 from parsheet.native.kernel import Bytes, Variables, bail, below, inline, invoke, kernel, likely, select, trailing_zeros
 from parsheet.native.linker import addresses
-from parsheet.native.memo import ask
 from parsheet.native.numbers import add, floored, is_number, mul, numerator
+from parsheet.native.python_calls import ask
 from parsheet.native.site import VARIES, Backend, Site
-from parsheet.native.words import (
+from parsheet.native.tagged_values import (
     NONE,
     WINDOW,
     Run,

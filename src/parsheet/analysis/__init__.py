@@ -1,0 +1,1 @@
+"""Drives the two engines, and joins their figures."""

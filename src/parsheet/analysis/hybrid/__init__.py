@@ -1,0 +1,1 @@
+"""Figures that are partly exact and partly simulated."""

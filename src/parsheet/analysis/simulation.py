@@ -1,0 +1,219 @@
+"""A game's figures by play."""
+
+import os
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, TypeVar
+
+from parsheet.model.game import Model, Play, Race
+from parsheet.results import PlayResult, RaceResult, Result
+from parsheet.rules.program import play_program, race_program
+from parsheet.runtime.cores import cores
+from parsheet.runtime.progress import Progress, quietly
+from parsheet.simulate import precision as narrowing
+from parsheet.simulate.engines import engines, seconds_a_round
+from parsheet.simulate.job import Job, Runner
+from parsheet.simulate.runs import Run, new_run
+from parsheet.simulate.schedule import Schedule
+from parsheet.simulate.summary import Reading, read_play, read_race
+from parsheet.simulate.tally import Measure
+
+if TYPE_CHECKING:
+    from parsheet.cluster.connection import Cluster
+    from parsheet.simulate.checkpoint import Checkpoint
+
+_Part = TypeVar("_Part", PlayResult, RaceResult)
+
+
+def simulate(
+    model: Model,
+    plays: Sequence[Play],
+    races: Sequence[Race],
+    rounds: int,
+    seed: int | None,
+    workers: int | None,
+    distribution: bool,
+    strategy: str | None,
+    progress: Progress,
+    *,
+    precision: float | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    cluster: "Cluster | None" = None,
+) -> Result:
+    """The figures of some plays and races. After Ctrl-C, those of the rounds played so far.
+
+    With a `precision`, `rounds` is the most that may be played.
+    """
+    subjects: list[Play | Race] = [*plays, *races]
+    taken, kept = secrets.randbits(32) if seed is None else seed, None
+    if checkpoint is not None:
+        from parsheet.model.digest import digest
+        from parsheet.simulate.checkpoint import Checkpoint
+
+        terms: dict[str, object] = {"plays": [each.name for each in subjects], "precision": precision}
+        terms |= {"rounds": rounds, "strategy": strategy, "distribution": distribution}
+        kept = Checkpoint(checkpoint, digest(model), terms, taken, seed is not None)
+        taken = kept.seed
+    simulator = Simulator(taken, workers, distribution, strategy, progress, precision, kept, cluster, wary=True)
+    played: dict[str, PlayResult] = {}
+    raced: dict[str, RaceResult] = {}
+    warnings = list(model.warnings)
+    try:
+        for subject in subjects:
+            if isinstance(subject, Play):
+                played[subject.name], more = simulator.play(model, subject, rounds)
+            else:
+                raced[subject.name], more = simulator.race(model, subject, rounds)
+            warnings += more
+            if simulator.interrupted:
+                break
+    except KeyboardInterrupt:
+        if not played and not raced:
+            raise
+    if skipped := subjects[len(played) + len(raced) :]:
+        warnings.append(f"interrupted before any round of {', '.join(repr(each.name) for each in skipped)}")
+    return Result(
+        game=model.name,
+        variant=model.variant,
+        params=model.params,
+        warnings=tuple(dict.fromkeys(warnings)),
+        seed=taken,
+        plays=played,
+        slots={},
+        races=raced,
+    )
+
+
+def simulate_play(
+    model: Model,
+    play: Play,
+    rounds: int,
+    seed: int,
+    *,
+    workers: int | None = None,
+    distribution: bool = False,
+    strategy: str | None = None,
+    progress: Progress = quietly,
+) -> tuple[PlayResult, list[str]]:
+    """The figures of one play, and warnings. After Ctrl-C, the result's `rounds` are fewer than were asked for."""
+    return Simulator(seed, workers, distribution, strategy, progress).play(model, play, rounds)
+
+
+def simulate_race(
+    model: Model,
+    race: Race,
+    rounds: int,
+    seed: int,
+    *,
+    workers: int | None = None,
+    distribution: bool = False,
+    strategy: str | None = None,
+    progress: Progress = quietly,
+) -> tuple[RaceResult, list[str]]:
+    """The figures of one race, and warnings."""
+    return Simulator(seed, workers, distribution, strategy, progress).race(model, race, rounds)
+
+
+def affordable_rounds(model: Model, subject: Play | Race, seconds: float, strategy: str | None = None) -> int:
+    """About how many rounds fit in some seconds of one ordinary core: 0 if a round is too long to play.
+
+    The estimate counts the work of a few rounds and reads no clock, so it is the same on every machine.
+    """
+    return int(seconds / seconds_a_round(job_of(model, subject, strategy)))
+
+
+@lru_cache(maxsize=4)
+def job_of(model: Model, subject: Play | Race, strategy: str | None = None) -> Job:
+    """What the engines play. The last few are kept, so that an estimate and a run share their machine code."""
+    if isinstance(subject, Play):
+        job = Job(play_program(model, subject, strategy=strategy), Measure(subject.stake, subject.cap))
+    else:
+        job = Job(race_program(model, subject, strategy=strategy), Measure())
+    if not job.program.uses("choose"):
+        return job
+    from parsheet.exact.strategies import best_strategy
+
+    return replace(job, strategy=best_strategy(model, subject))
+
+
+@dataclass
+class Simulator:
+    """Plays one subject after another on the same terms."""
+
+    seed: int
+    workers: int | None = None
+    distribution: bool = False
+    strategy: str | None = None
+    progress: Progress = quietly
+    precision: float | None = None
+    checkpoint: "Checkpoint | None" = None
+    cluster: "Cluster | None" = None
+    wary: bool = False
+    """Whether a run that a few results sway is cause to ask if the play has a mean and a variance at all."""
+    interrupted: bool = False
+
+    def play(self, model: Model, play: Play, rounds: int) -> tuple[PlayResult, list[str]]:
+        job = job_of(model, play, self.strategy)
+        looked = False
+
+        def read(run: Run) -> Reading[PlayResult]:
+            nonlocal looked
+            found = read_play(model, play, run)
+            if found.is_doubted and self.wary and not looked and not run.interrupted:
+                from parsheet.exact.plays import refuse_endless_growth
+
+                refuse_endless_growth(model, play, self.strategy)
+                looked = True
+            return found
+
+        return self.run(play.name, job, rounds, read)
+
+    def race(self, model: Model, race: Race, rounds: int) -> tuple[RaceResult, list[str]]:
+        return self.run(race.name, job_of(model, race, self.strategy), rounds, lambda run: read_race(race, run))
+
+    def run(self, name: str, job: Job, most: int, read: Callable[[Run], Reading[_Part]]) -> tuple[_Part, list[str]]:
+        job = replace(job, measure=replace(job.measure, distribution=self.distribution))
+        first = most if self.precision is None else min(most, narrowing.FIRST_ROUNDS)
+        run = (self.checkpoint and self.checkpoint.resumed(name, job)) or new_run(job, self.seed, first)
+        before: Reading[_Part] | None = None
+        while True:
+            self._finish(name, run)
+            self.interrupted = run.interrupted
+            if not run.played and not before:
+                raise KeyboardInterrupt
+            found: Reading[_Part] = before if before and run.played < (before.result.rounds or 0) else read(run)
+            if run.interrupted:
+                cut = f"interrupted: {name!r} was played {found.result.rounds:,} times of {run.rounds:,}"
+                return found.result, [cut, *found.warnings]
+            if self.precision is None:
+                return found.result, found.warnings
+            reached = narrowing.reach(found.result)
+            longer = min(most, narrowing.next_length(run.rounds, reached, self.precision, found.is_doubted))
+            if longer == run.rounds:
+                short = f"{name!r} came within {reached:.2g}, not {self.precision:g}, in the {most:,} rounds allowed"
+                return found.result, [short] * (reached > self.precision) + found.warnings
+            run, before = new_run(job, self.seed, longer, run), found
+
+    def _finish(self, name: str, run: Run) -> None:
+        schedule, kept = Schedule(run, self._engines(run)), self.checkpoint
+
+        def progress(done: int) -> None:
+            self.progress(f"simulating {name}", done, run.rounds)
+            if kept:
+                kept.keep(name, schedule, if_due=True)
+
+        self.progress(f"simulating {name}", run.played, run.rounds)
+        try:
+            schedule.finish(progress)
+        finally:
+            if kept:
+                kept.keep(name, schedule)
+
+    def _engines(self, run: Run) -> Sequence[Runner]:
+        if self.cluster is None:
+            return engines(run.job, run.rounds, self.workers or cores())
+        from parsheet.simulate.remote import remote_engines
+
+        return remote_engines(run.job, self.cluster)

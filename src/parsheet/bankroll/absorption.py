@@ -1,0 +1,159 @@
+"""How a sitting with a goal and no limit of rounds ends.
+
+The mean number of visits to each cell solves a linear system. A small one is solved in rationals. Without memory its
+matrix is constant along the diagonals, and Levinson's recursion solves it in time quadratic in the cells. However it
+is solved in floats, what the solution leaves over bounds the error of every chance.
+"""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from parsheet.bankroll.fourier import convolved, rounding
+from parsheet.bankroll.lattice import Board, Chances, Ending
+from parsheet.bankroll.pay_distribution import EPSILON, Floats
+from parsheet.errors import OutOfReach
+from parsheet.runtime.budget import Work
+
+MOST_DENSE = 5_000
+_MOST_EXACT = 250
+_TASK = "solving for the visits to every bankroll"
+_ENDLESS = "play may go on for ever between ruin and the goal"
+
+
+def cost(board: Board) -> float:
+    """In seconds."""
+    size = (board.top or 0) * board.walk.states
+    if board.walk.states == 1:
+        return size * 1.5e-5 + size**2 * 2e-9
+    return 1e9 if size > MOST_DENSE else size**3 * 6e-11
+
+
+def ending(board: Board, work: Work) -> Ending:
+    walk, top = board.walk, board.top
+    assert top is not None
+    size = top * walk.states
+    if not walk.slack and size <= _MOST_EXACT and size * len(walk.moves) < 200_000:
+        bits = max(Fraction(each.chance).denominator.bit_length() for each in walk.moves)
+        if size**3 * bits < 3e8:
+            return _exactly(board, top)
+    if cost(board) >= 1e9:
+        raise OutOfReach("the bankroll and the memory together have too many values to solve for")
+    work.spend(cost(board), _TASK)
+    try:
+        with np.errstate(all="ignore"):
+            visits, times = (_levinson if walk.states == 1 else _dense)(board, top, work)
+    except np.linalg.LinAlgError:
+        raise OutOfReach(_ENDLESS) from None
+    moved, inner = _moved(board, visits), slice(walk.loss, walk.loss + top)
+    left_over = moved[:, inner] - visits
+    left_over[0, board.start] += 1
+    a_round = board.slack + rounding(moved.shape[1]) * walk.states
+    error = float(np.abs(left_over).sum() + a_round * np.abs(visits).sum())
+    # The mean rounds from the worst place bound what any misplaced chance can do to the visits.
+    short = float(np.abs(1 + _moved(board, times, backwards=True) - times).max()) + a_round * float(np.abs(times).max())
+    if not short < 0.5:
+        raise OutOfReach(_ENDLESS)
+    moved[:, inner] = 0
+    by_state = visits.sum(axis=1)
+    error += EPSILON * 64
+    longest = float(times.max()) / (1 - short)
+    ends, ruined, beyond = moved.sum(axis=0), moved[:, : walk.loss].sum(axis=1), by_state @ board.giants
+    return Ending(-walk.loss, ends, beyond, board.giant or 0, by_state, error, error * longest, ruined)
+
+
+def _moved(board: Board, held: Floats, *, backwards: bool = False) -> Floats:
+    """Where chances are after a round, from cell -loss on; or `backwards`, each cell's mean of values a round later."""
+    walk, top = board.walk, held.shape[1]
+    steps, pairs = walk.steps + walk.loss, walk.sources * walk.states + walk.targets
+    reach = max(walk.loss, int(steps[board.near].max(initial=0)))
+    found = np.zeros((walk.states, top + reach))
+    for pair in np.unique(pairs[board.near]):
+        source, target = divmod(int(pair), walk.states)
+        among = board.near & (pairs == pair)
+        kernel = np.bincount(steps[among], walk.chances[among], reach + 1).astype(float)
+        if backwards:
+            found[source] += convolved(held[target, ::-1], kernel)
+        else:
+            found[target] += convolved(held[source], kernel)
+    return found[:, walk.loss : walk.loss + top][:, ::-1] if backwards else found
+
+
+def _levinson(board: Board, top: int, work: Work) -> tuple[Floats, Floats]:
+    """The visits from the start, and the mean rounds from each cell.
+
+    The recursion gives the first and the last column of the inverse, and from these the formula of Gohberg and
+    Semencul applies the whole inverse by convolutions.
+    """
+    walk = board.walk
+    inside = np.abs(walk.steps) < top
+    diagonals = -np.bincount(walk.steps[inside] + top, walk.chances[inside], 2 * top)
+    diagonals[top] += 1
+    ups, downs = diagonals[:top:-1].copy(), diagonals[top - 1 :: -1][: walk.loss].copy()
+    first, last = np.zeros(top), np.zeros(top)  # The last is kept against the right end.
+    first[0] = last[-1] = 1 / diagonals[top]
+    for size in range(1, top):
+        head, tail = first[: size + 1], last[top - size - 1 :]
+        over = float(np.einsum("i,i", ups[top - 1 - size :], head[:size]))
+        under = float(downs[:size] @ tail[1 : 1 + len(downs)])
+        scale = 1 / np.float64(1 - over * under)
+        head[:], tail[:] = (head - over * tail) * scale, (tail - under * head) * scale
+        if not size % 2048:
+            work.progress("solving for the bankroll", size, top)
+
+    def solved(given: Floats) -> Floats:
+        def product(lower: Floats, upper: Floats) -> Floats:
+            return convolved(lower, convolved(upper, given[::-1])[:top][::-1])[:top]
+
+        shifted = (np.concatenate([[0.0], each[:-1]]) for each in (last, first[::-1]))
+        found: Floats = (product(first, last[::-1]) - product(*shifted)) / first[0]
+        return found
+
+    return solved(np.eye(1, top, board.start)[0]).reshape(1, -1), solved(np.ones(top))[::-1].reshape(1, -1)
+
+
+def _entries(board: Board, top: int) -> list[tuple[Any, Any, int]]:
+    """For each move, the rows that it leads from and the columns that it leads to, within the board."""
+    walk, found = board.walk, []
+    for at in np.flatnonzero(np.abs(walk.steps) < top).tolist():
+        step = int(walk.steps[at])
+        cells = np.arange(max(0, -step), min(top, top - step))
+        found.append((walk.sources[at] * top + cells, walk.targets[at] * top + cells + step, int(at)))
+    return found
+
+
+def _dense(board: Board, top: int, work: Work) -> tuple[Floats, Floats]:
+    size = top * board.walk.states
+    matrix = np.eye(size)
+    for rows, columns, at in _entries(board, top):
+        matrix[rows, columns] -= board.walk.chances[at]
+    visits = np.linalg.solve(matrix.T, np.eye(1, size, board.start)[0])
+    return visits.reshape(-1, top), np.linalg.solve(matrix, np.ones(size)).astype(float).reshape(-1, top)
+
+
+def _exactly(board: Board, top: int) -> Ending:
+    walk, size = board.walk, top * board.walk.states
+    chances = [fmpq(*each.chance.as_integer_ratio()) for each in walk.moves]
+    matrix, given = fmpq_mat(size, size), fmpq_mat(size, 1)
+    given[board.start, 0] = 1
+    for at in range(size):
+        matrix[at, at] = 1
+    for rows, columns, at in _entries(board, top):
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+            matrix[column, row] -= chances[at]
+    try:
+        visits: Chances = np.array(matrix.solve(given).entries(), object).reshape(-1, top)
+    except ZeroDivisionError:
+        raise OutOfReach(_ENDLESS) from None
+    ends = np.zeros((walk.states, walk.loss + top + int(walk.steps[board.near].max(initial=0))), object)
+    for at in np.flatnonzero(board.near).tolist():
+        ends[walk.targets[at], walk.loss + walk.steps[at] :][:top] += visits[walk.sources[at]] * chances[at]
+    ends[:, walk.loss : walk.loss + top] = 0
+    by_state = visits.sum(axis=1)
+    beyond = sum(
+        each * fmpq(*giant.as_integer_ratio()) for each, giant in zip(by_state, board.exact_giants, strict=True)
+    )
+    ruined = ends[:, : walk.loss].sum(axis=1)
+    return Ending(-walk.loss, ends.sum(axis=0), beyond, board.giant or 0, by_state, 0.0, 0.0, ruined)

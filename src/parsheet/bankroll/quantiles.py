@@ -1,0 +1,113 @@
+"""Quantiles of the total that many independent rounds pay.
+
+Chernoff's bound gives a window that holds all but a known sliver of the total's distribution. Within it, the
+distribution is the inverse FFT of one round's transform, raised to the number of rounds. If the window has more
+possible totals than there are cells, the transform is taken at the wins' true places between cells, by a Taylor series
+in the offsets, and the total is blurred once by a narrow Gaussian so that high frequencies can be dropped. Nothing is
+rounded round by round, so a call costs about twenty FFTs however many rounds there are.
+
+Every sliver and the width of the blur go into the bounds.
+"""
+
+from collections.abc import Sequence
+from math import inf, log, pi
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsheet.bankroll.pay_distribution import EPSILON, Floats, Law
+
+CELLS = 2**16
+_SLIVER = 1e-9
+_RARE = 1e-7
+"""The largest wins are left out as long as the chance of meeting any is less than this."""
+_BLUR = 4.5
+"""In cells. It shrinks the frequencies above a quarter of the cells by exp(-25)."""
+_REACH = 6.2
+"""The blur moves a total further than this many of its standard deviations with a chance below `_SLIVER`."""
+_TERMS = 18
+
+
+class Quantile(NamedTuple):
+    """The least total that is not passed with a given chance. The true one lies from `low` to `high`."""
+
+    value: float
+    low: float
+    high: float
+
+
+def sum_quantiles(law: Law, rounds: int, levels: Sequence[float], cells: int = CELLS) -> list[Quantile]:
+    """For each level between 0 and 1, that quantile of what `rounds` rounds pay in all."""
+    beyond = np.cumsum(law.chances[::-1])[::-1]
+    kept = max(1, int(np.count_nonzero(rounds * beyond > _RARE)))
+    slack = rounds * (law.slack + float(law.chances[kept:].sum()))
+    found = _quantiles(law.steps[:kept], law.chances[:kept], rounds, levels, slack, cells)
+    # Rounds with a win above every quantile add nothing below them. Without those the window may be far narrower.
+    while 0 < (needed := int(np.searchsorted(law.steps, max(each.high for each in found), "right"))) < kept:
+        kept = needed
+        again = _quantiles(law.steps[:kept], law.chances[:kept], rounds, levels, slack, cells)
+        if any(each.high >= law.steps[kept] for each in again):
+            break
+        found = again
+    base, unit = float(rounds * law.least), float(law.unit)
+    return [Quantile(*(float(base + unit * step) for step in each)) for each in found]
+
+
+def _quantiles(
+    steps: Floats, chances: Floats, rounds: int, levels: Sequence[float], slack: float, cells: int
+) -> list[Quantile]:
+    """In steps. `slack` is how far the chance of any range of totals may be from what `chances` make it."""
+    low = max(0.0, np.floor(-_ceiling(-steps, chances, rounds)))
+    high = max(low, min(rounds * steps[-1], np.ceil(_ceiling(steps, chances, rounds))))
+    if high - low < cells:
+        cells = max(8, 1 << int(high - low).bit_length())
+        width, reach = 1.0, 0.0
+        spectrum = np.fft.rfft(np.bincount((steps % cells).astype(np.int64), chances, cells)) ** rounds
+        masses = np.roll(np.fft.irfft(spectrum, cells), -int(low % cells))
+    else:
+        margin = int(_REACH * _BLUR) + 2
+        width = (high - low) / (cells - 2 * margin)
+        reach, first = (_REACH * _BLUR + 1) * width, int(low / width) - margin
+        spectrum = _transform(steps / width, chances, cells) ** rounds
+        frequencies = np.arange(len(spectrum)) / cells
+        spectrum *= np.exp(-2 * (pi * _BLUR * frequencies) ** 2) * np.sinc(frequencies)  # A cell's mass, once blurred.
+        masses, low = np.roll(np.fft.irfft(spectrum, cells), -(first % cells)), first * width
+    # A power multiplies the transform's rounding by the rounds, and a running sum weighs frequency k by 1/k.
+    slack += 6 * _SLIVER + 4 * EPSILON * (rounds * log(cells) ** 2 + cells)
+    below = np.maximum.accumulate(np.cumsum(masses))
+
+    def total(level: float) -> float:
+        cell = int(np.searchsorted(below, level))
+        return -inf if level <= 0 else inf if cell == cells else low + cell * width
+
+    return [
+        Quantile(max(0.0, total(level)), max(0.0, total(level - slack) - reach), total(level + slack) + reach)
+        for level in levels
+    ]
+
+
+def _ceiling(steps: Floats, chances: Floats, rounds: int) -> float:
+    """A total that is passed with a chance below `_SLIVER`: the best of Chernoff's bounds over some rates."""
+    span, top = max(1.0, float(np.ptp(steps))), float(steps.max())
+    best = rounds * top
+    rate = 1 / (span * rounds**0.5)
+    while rate < 64:
+        growth = log(float(np.exp(rate * (steps - top)) @ chances))
+        bound = rounds * top + (rounds * (growth + 8 * EPSILON) - log(_SLIVER)) / rate
+        if bound > best and best < rounds * top:
+            break
+        best, rate = min(best, bound), rate * 2
+    return best
+
+
+def _transform(places: Floats, chances: Floats, cells: int) -> NDArray[np.complex128]:
+    """The lowest quarter of the discrete Fourier transform of masses that lie between cells."""
+    nearest = np.round(places)
+    index, offsets = (nearest % cells).astype(np.int64), places - nearest
+    turn = -2j * pi * np.arange(cells // 4) / cells
+    spectrum, factor = np.zeros(cells // 4, np.complex128), np.ones(cells // 4, np.complex128)
+    for term in range(1, _TERMS + 1):
+        spectrum += factor * np.fft.rfft(np.bincount(index, chances, cells))[: cells // 4]
+        chances, factor = chances * offsets, factor * turn / term
+    return spectrum

@@ -1,0 +1,1 @@
+"""Exact numbers, power series and systems of equations."""

@@ -1,0 +1,122 @@
+"""The least solution of x = F(x), where F sums products of at most two unknowns: the chances in a recursion.
+
+Newton's method from 0 rises to the least solution (Etessami and Yannakakis). Its answer is then proved. If it looks
+rational, it is put back in exactly: a solution at which the Jacobian's powers add up is the least one. If not, two
+nearby points with F(low) >= low and F(high) <= high enclose it, and the same test at `high` shows it is alone there.
+"""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import TypeAlias
+
+from flint import arb, fmpq
+
+from parsheet.errors import OutOfReach
+from parsheet.exact.algebra.components import components
+from parsheet.exact.algebra.linear_systems import Chain, Diverges, Rows, solved
+from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, as_number, between, is_exact, middle, rational
+from parsheet.runtime.budget import Work
+
+Equations: TypeAlias = dict[int, list[tuple[Scalar, tuple[int, ...]]]]
+"""For each unknown, its terms: a positive coefficient and the unknowns that it multiplies."""
+Values: TypeAlias = dict[int, Scalar]
+
+
+def least(equations: Equations, work: Work) -> Values:
+    """Raises `Diverges` where the solution is critical: then expected lengths are infinite."""
+    positive: set[int] = set()
+    while more := {at for at in equations.keys() - positive if any(positive.issuperset(t) for _, t in equations[at])}:
+        positive |= more
+    live = {at: [term for term in equations[at] if positive.issuperset(term[1])] for at in positive}
+    found: Values = dict.fromkeys(equations, ZERO)
+    for component in components(live, lambda at: [each for _, factors in live[at] for each in factors]):
+        inner: Equations = {at: [] for at in component}
+        for at in component:
+            for value, factors in live[at]:
+                for each in factors:
+                    value = value if each in inner else value * found[each]
+                inner[at].append((value, tuple(each for each in factors if each in inner)))
+        found |= given_callees(inner, {}, work) if not callees(inner) else _nonlinear(inner, work)
+    return found
+
+
+def callees(equations: Equations) -> set[int]:
+    """Unknowns that make the system linear once they are known."""
+    return {factors[1] for terms in equations.values() for _, factors in terms if len(factors) == 2}
+
+
+def given_callees(equations: Equations, guess: Mapping[int, Scalar], work: Work) -> Values:
+    rows: Rows = {at: {} for at in equations}
+    constants = dict.fromkeys(equations, ZERO)
+    for at, terms in equations.items():
+        for value, factors in terms:
+            for each in factors:
+                value = value * guess[each] if each in guess else value
+            if rest := [each for each in factors if each not in guess]:
+                rows[at][rest[0]] = rows[at].get(rest[0], ZERO) + value
+            else:
+                constants[at] += value
+    return solved(rows, constants, work)
+
+
+def verified(equations: Equations, guess: Mapping[int, Scalar], work: Work) -> Values | None:
+    """The least solution, if the guess gives it."""
+    try:
+        found = given_callees(equations, guess, work)
+        if all(is_exact(found[at]) and found[at] == value for at, value in guess.items()):
+            Chain(jacobian(equations, found), work)
+            return found
+    except Diverges:
+        pass
+    return None
+
+
+def jacobian(equations: Equations, at_values: Values) -> Rows:
+    rows: Rows = {at: {} for at in equations}
+    for at, terms in equations.items():
+        for value, factors in terms:
+            for place, each in enumerate(factors):
+                if other := at_values[factors[1 - place]] if len(factors) == 2 else ONE:
+                    rows[at][each] = rows[at].get(each, ZERO) + value * other
+    return rows
+
+
+def _applied(equations: Equations, values: Values) -> Values:
+    found = dict.fromkeys(equations, ZERO)
+    for at, terms in equations.items():
+        for value, factors in terms:
+            for each in factors:
+                value = value * values[each]
+            found[at] += value
+    return found
+
+
+def _nonlinear(equations: Equations, work: Work) -> Values:
+    near = _newton(equations, work)
+    guess = {at: rational(Fraction(as_number(middle(near[at]))).limit_denominator(2**100)) for at in callees(equations)}
+    plausible = all(abs(near[at] - value) < near[at] * fmpq(1, 2**230) for at, value in guess.items())
+    if plausible and (found := verified(equations, guess, work)):
+        return found
+    slack = Chain(jacobian(equations, near), work).solve(near)
+    for bits in (240, 200, 160, 120, 80):
+        low, high = ({at: (near[at] + sign * slack[at] / 2**bits).mid() for at in near} for sign in (-1, 1))
+        below, above = _applied(equations, low), _applied(equations, high)
+        if all(low[at] > 0 and below[at] >= low[at] and above[at] <= high[at] for at in near):
+            Chain(jacobian(equations, high), work)
+            return {at: between(low[at], high[at]) for at in near}
+    raise Diverges
+
+
+def _newton(equations: Equations, work: Work) -> Values:
+    values: Values = dict.fromkeys(equations, ZERO)
+    size = sum(map(len, equations.values()))
+    for _ in range(120):
+        work.spend(size * 1e-5, "solving the game's recursion")
+        applied = _applied(equations, values)
+        change = Chain(jacobian(equations, values), work).solve({at: arb(applied[at] - values[at]) for at in values})
+        values = {at: arb(values[at] + change[at]).mid() for at in values}
+        if all(value > 0 and abs(change[at].mid()) < value / 2**250 for at, value in values.items()):
+            return values
+    if len(equations) > 100 and not all(value > 0 for value in values.values()):
+        raise OutOfReach("the game's recursion is too deep to solve")
+    raise Diverges

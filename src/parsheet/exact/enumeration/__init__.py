@@ -1,0 +1,1 @@
+"""Visits every window of a spin, or every hand of a pool."""

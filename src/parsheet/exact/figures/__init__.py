@@ -1,0 +1,1 @@
+"""A solved round, read as the figures of a play."""

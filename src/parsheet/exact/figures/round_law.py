@@ -1,0 +1,135 @@
+"""The laws of one round, in the long run: the solved graph, read at its roots.
+
+Each quantity is worked out when it is first asked for, and raises `OutOfReach` if it cannot be had.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, cached_property
+from math import inf
+from typing import TypeAlias
+
+from parsheet.errors import OutOfReach
+from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, times
+from parsheet.exact.markov.distribution import Lister, Listing
+from parsheet.exact.markov.longest_paths import Extent, highest, is_unbounded
+from parsheet.exact.markov.moments import Solver
+from parsheet.exact.markov.stationary import LongRun
+from parsheet.exact.statespace.transitions import PAYS, Tally, View
+from parsheet.model.values import Number
+from parsheet.rules.effects import Footprint, may_mark, may_pay
+from parsheet.rules.ir import Op
+
+Recounts: TypeAlias = Mapping[str, Callable[[], Scalar]]
+"""The number of pays of each label that the graph pays in parts."""
+
+
+class Round:
+    def __init__(self, solver: Solver, footprint: Footprint, recounts: Recounts | None = None) -> None:
+        self._recounts = recounts or {}
+        self.solver, self.graph, self.footprint = solver, solver.graph, footprint
+        self.program, self.work = self.graph.program, solver.work
+        self.cut = next(iter(self.graph.cuts.values()), None)
+        """Why some rounds cannot be followed to their end, if so."""
+        if self.cut and self.program.remembers:
+            raise self.cut
+        solver.check_ends()
+        self.long_run = LongRun(solver) if self.program.remembers else None
+        shares = self.long_run.shares if self.long_run else [ONE]
+        self.shares = {root: share for root, share in zip(self.graph.roots, shares, strict=True) if share}
+        self.ends = [(at, share) for root, share in self.shares.items() for at in root.exits]
+        self.net = View(net=self.program.uses("wager"))
+        """The view of a round's pays less its wagers."""
+        self.lost: dict[str, OutOfReach] = {}
+        self.tallies = solver.tallies(self.shares, self.lost)
+        """Right as far as the cuts, and for all labels but the lost ones."""
+        self._listers = cache(lambda view, sign: Lister(solver, self.ends, view, sign))
+
+    @cached_property
+    def _past_cuts(self) -> list[Op]:
+        """The ops that may run after a cut."""
+        nodes, found = self.graph.nodes, {}
+        callers = [
+            at for entry in self.graph.entries if any(e.is_cut for e in entry.exits.values()) for at in entry.callers
+        ]
+        for ats, past in ((self.graph.cuts, 0), (callers, 1)):
+            for at in ats:
+                if position := nodes[at].position:
+                    found[position.frames[0].function, position.frames[0].pc + past] = True
+        return [op for function, pc in found for op in self.footprint.onward(function, pc)]
+
+    def require(self, changes: Callable[[Op], bool] = lambda _: True) -> None:
+        """Raise if an op that would change a figure may run after a cut."""
+        if self.cut and any(map(changes, self._past_cuts)):
+            raise self.cut
+
+    def names(self, kind: str) -> list[str]:
+        """The labels ("pays") or the marks ("marks") that rounds are known to have."""
+        found = [name for (each, name), often in self.tallies.items() if each == kind and often]
+        return list(dict.fromkeys([*found, *(self.lost if kind == "pays" else ())]))
+
+    def tally(self, tally: Tally) -> Scalar:
+        kind, name = tally
+        if kind == "pays" and name in self._recounts:
+            return self._recounts[name]()
+        if kind in ("paid", "pays"):
+            if name in self.lost:
+                raise self.lost[name]
+            self.require(lambda op: may_pay(op, name))
+        else:
+            self.require(lambda op: may_mark(op, name) if kind == "marks" else kind == "draws" or op.name == "wager")
+        return self.tallies.get(tally, ZERO)
+
+    @cached_property
+    def mean(self) -> Scalar:
+        self.require(_moves_money)
+        return sum((self.tally(("paid", label)) for label in self.names("pays")), ZERO)
+
+    def _at_ends(self, values: list[Scalar]) -> Scalar:
+        return sum((times(share, values[at]) for at, share in self.ends), ZERO)
+
+    def chance(self, view: View) -> Scalar:
+        """The chance of the rounds in a view."""
+        self.require(lambda op: any(may_mark(op, name) for name in view.avoiding))
+        chances = self.solver.chances(view)
+        if view.quiet and any(chances[at] and made.is_cut for at, made in self.graph.roots[0].exits.items()):
+            self.require(_moves_money)
+        return self._at_ends(chances)
+
+    def first(self, view: View) -> Scalar:
+        """The sum of chance times amount over the rounds in a view."""
+        self.require(lambda op: _moves_money(op) or op.name == "mark")
+        return self._at_ends(self.solver.firsts(view))
+
+    def second(self, view: View) -> Scalar:
+        self.require(_moves_money)
+        return self._at_ends(self.solver.seconds(view))
+
+    @cached_property
+    def most(self) -> Extent:
+        self.require(_moves_money)
+        exits = [at for root in self.graph.roots for at in root.exits]
+        if is_unbounded(self.solver, PAYS, exits):
+            return inf
+        found = highest(self.solver, PAYS)
+        return max(found[at] for at in exits)
+
+    def lister(self, view: View, sign: int = 1) -> Lister:
+        self.require(_moves_money)
+        return self._listers(view, sign)
+
+    def listing(self, up_to: Number, view: View = PAYS, exactly: float = 3.0) -> Listing:
+        return self.lister(view).listing(up_to, self.work.budget / 2, exactly=exactly)
+
+    def deeds(self) -> Iterator[tuple[Number, bool]]:
+        """The total and the hit of every fixed deed."""
+        steps = {step for rules in self.graph.rules for *_, step in rules if step.moves_money}
+        return ((deed.total, deed.hit) for step in steps for _, deed, _ in step.terms)
+
+    @cached_property
+    def only_gains(self) -> bool:
+        """Whether a round has a positive pay just when its total is positive."""
+        return all(total > 0 if hit else total == 0 for total, hit in self.deeds())
+
+
+def _moves_money(op: Op) -> bool:
+    return op.name in ("pay", "wager", "spin", "show", "tumble")

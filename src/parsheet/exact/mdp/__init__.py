@@ -1,0 +1,1 @@
+"""Markov decision processes: the best choices in a graph that has options."""

@@ -1,0 +1,196 @@
+"""Pays a running total as it grows, so that it need not be part of the state.
+
+People write `total += win` in a loop and `pay(total)` after it, or `return roll + again()`. Such a total has no
+largest value. But where a value is sure to be paid, under a known label, and nothing else reads it, it is a debt:
+paying each part at once gives every round the same total and the same sum for each label. Debts are found by data
+flow, backwards from each `pay`. That no part is negative is checked as the graph is built.
+
+Only the number of pays changes. So a second program counts those, keeping of each debt only whether it is 0.
+"""
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+from parsheet.model.values import Number
+from parsheet.rules.effects import Footprint
+from parsheet.rules.emitter import Emitter, Label
+from parsheet.rules.ir import Const, Function, Loop, Op, Operand, Program
+
+_MOST_COPIES = 50
+
+
+class Debt(NamedTuple):
+    """The value, times this, will be paid under this label."""
+
+    label: str
+    times: Number = 1
+
+
+Debts: TypeAlias = dict[int, Debt]
+
+
+class Prepaid(NamedTuple):
+    paying: Program
+    counting: Program
+    labels: frozenset[str]
+    """Those whose pays `paying` miscounts."""
+
+
+def prepaid(program: Program) -> Prepaid | None:
+    """None if no debt is carried past a draw."""
+    if program.uses("choose") or not any(op.name == "pay" and op.reads for op in program.ops()):
+        return None
+    footprint, flows = Footprint(program), list[_Flow]()
+    wanted: list[tuple[str, Debt | None]] = [(program.entry, None)]
+    for name, returned in wanted:
+        if len(wanted) > len(program.functions) + _MOST_COPIES:
+            return None
+        flows.append(flow := _Flow(program.functions[name], returned, footprint))
+        called = (flow.callee(pc) for pc, op in enumerate(flow.function.code) if op.name == "call")
+        wanted += [each for each in dict.fromkeys(called) if each not in wanted]
+    if not any(flow.carries() for flow in flows):
+        return None
+
+    def written(counting: bool) -> Program:
+        functions = [_Writer(flow, counting).finish() for flow in flows]
+        return replace(program, functions={each.name: each for each in functions})
+
+    labels = frozenset(debt.label for flow in flows for debts in flow.before for debt in (debts or {}).values())
+    return Prepaid(written(False), written(True), labels | {flow.returned.label for flow in flows if flow.returned})
+
+
+def _copy_name(name: str, returned: Debt | None) -> str:
+    return name if returned is None else f"{name} for {returned.label!r} times {returned.times}"
+
+
+class _Flow:
+    """For each op, the registers that hold debts before it. The function's result is the debt `returned`, if any."""
+
+    def __init__(self, function: Function, returned: Debt | None, footprint: Footprint) -> None:
+        self.function, self.returned, self.footprint = function, returned, footprint
+        self.before: list[Debts | None] = [None] * len(function.code)
+        """None where no path to a `return` has been found."""
+        changed = True
+        while changed:
+            changed = False
+            for pc in reversed(range(len(function.code))):
+                found, old = self._before(pc), self.before[pc]
+                if found is not None and old is not None:
+                    found = dict(found.items() & old.items())
+                changed |= found != old
+                self.before[pc] = found
+
+    def after(self, pc: int) -> Debts | None:
+        ways = [each for to in self.function.successors(pc) if (each := self.before[to]) is not None]
+        if not ways:
+            return {} if self.function.code[pc].name == "return" else None
+        return {register: debt for register, debt in ways[0].items() if all(e.get(register) == debt for e in ways)}
+
+    def made(self, pc: int) -> Debt | None:
+        """The debt that an op's result is."""
+        target = self.function.code[pc].target
+        return None if target is None else (self.after(pc) or {}).get(target)
+
+    def taken(self, pc: int) -> list[tuple[Operand, Debt]]:
+        """The operands that an op pays, returns or passes on to its result, each with the debt that it is."""
+        op, made = self.function.code[pc], self.made(pc)
+        if op.name == "pay" and isinstance(label := op.args[1], Const) and isinstance(label.value, str):
+            return [(op.args[0], Debt(label.value))] if op.args[0] in self._spent(pc) else []
+        if op.name == "return":
+            return [(op.args[0], self.returned)] if self.returned else []
+        if made and op.name in ("move", "add"):
+            return [(arg, made) for arg in op.args]
+        for factor, other in (op.args, op.args[::-1]) if made and op.name == "mul" else ():
+            if made and isinstance(factor, Const) and type(factor.value) in (int, Fraction) and factor.value > 0:
+                return [(other, made._replace(times=made.times * factor.value))]
+        return []
+
+    def _spent(self, pc: int) -> set[int]:
+        """The registers whose values an op reads once, and for the last time."""
+        op = self.function.code[pc]
+        later = {each for to in self.function.successors(pc) for each in self.function.live[to]} - {op.target}
+        return {each for each in op.reads if op.reads.count(each) == 1 and each not in later}
+
+    def _before(self, pc: int) -> Debts | None:
+        op, after, spent = self.function.code[pc], self.after(pc), self._spent(pc)
+        if after is None:
+            return None
+        kept = {
+            register: debt for register, debt in after.items() if register != op.target and register not in op.reads
+        }
+        return kept | {arg: debt for arg, debt in self.taken(pc) if isinstance(arg, int) and arg in spent}
+
+    def callee(self, pc: int) -> tuple[str, Debt | None]:
+        name = self.function.code[pc].detail
+        return name, self.made(pc) if name in self.footprint.forking else None
+
+    def carries(self) -> bool:
+        forks = (pc for pc, op in enumerate(self.function.code) if self.footprint.is_fork(op))
+        return any(self.before[pc] for pc in forks)
+
+
+class _Writer(Emitter):
+    """A register that holds a debt is settled on the way to its being one. It then holds 0, or in counting 0 or 1."""
+
+    def __init__(self, flow: _Flow, counting: bool) -> None:
+        function = flow.function
+        super().__init__(
+            _copy_name(function.name, flow.returned), function.line, list(function.registers[: function.arity])
+        )
+        self.registers, self.flow, self.counting = list(function.registers), flow, counting
+        self.labels = [Label() for _ in range(len(function.code) + 1)]
+        self._settle_for(0, {})
+        for pc, op in enumerate(function.code):
+            self.place(self.labels[pc])
+            self.line = op.line
+            self._write(pc, op)
+        self.place(self.labels[-1])
+        self.loops += [Loop(self.labels[each.start].pc, self.labels[each.end].pc, each.line) for each in function.loops]
+
+    def _settled(self, amount: Operand, debt: Debt) -> Operand:
+        with self.when(self.value("lt", amount, Const(0))):
+            self.emit("fail", Const("a part of a total is negative"))
+        if self.counting:
+            return self.value("add", self.value("ne", amount, Const(0)), Const(0))
+        self.emit("pay", self.value("mul", amount, Const(debt.times)), Const(debt.label))
+        return Const(0)
+
+    def _unsettled(self, pc: int, settled: Debts) -> Debts:
+        return {register: debt for register, debt in (self.flow.before[pc] or {}).items() if register not in settled}
+
+    def _settle_for(self, pc: int, settled: Debts) -> None:
+        for register, debt in sorted(self._unsettled(pc, settled).items()):
+            self.move(register, self._settled(register, debt))
+
+    def _write(self, pc: int, op: Op) -> None:
+        flow, held = self.flow, self.flow.before[pc] or {}
+        settled = {
+            register: debt for register, debt in held.items() if register != op.target and register not in op.reads
+        }
+        taken = flow.taken(pc) if flow.before[pc] is not None else []
+        parts = [arg if isinstance(arg, int) and arg in held else self._settled(arg, debt) for arg, debt in taken]
+        if op.name in ("jump", "branch"):
+            detours = {to: Label() for to in op.detail if self._unsettled(to, settled)}
+            self.copy(op, int, lambda to: detours.get(to) or self.labels[to])
+            for to, detour in detours.items():
+                self.place(detour)
+                self._settle_for(to, settled)
+                self.jump(self.labels[to])
+            return
+        if parts:
+            self._pass_on(op, parts)
+        else:
+            self.copy(replace(op, detail=_copy_name(*flow.callee(pc))) if op.name == "call" else op, int, Label)
+        made = flow.made(pc)
+        if made and op.target is not None and (parts or (op.name == "call" and flow.callee(pc)[1])):
+            settled[op.target] = made
+        if flow.function.successors(pc):
+            self._settle_for(pc + 1, settled)
+
+    def _pass_on(self, op: Op, parts: list[Operand]) -> None:
+        whole = Const(0) if not self.counting else parts[0] if len(parts) == 1 else self.value("max2", *parts)
+        if op.name in ("pay", "return"):
+            self.emit(op.name, whole, *op.args[1:])
+        elif op.target is not None:
+            self.move(op.target, whole)

@@ -1,0 +1,39 @@
+"""Keeps small automata from one analysis to the next, since a change to the strips seldom changes them.
+
+Each is booked at the same cost whether it is built or found, so a game's grades do not depend on earlier runs.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import fields
+
+from parsheet.exact.reels.automata import Automaton
+from parsheet.exact.reels.cost import Meter
+from parsheet.model.slot import Slot
+from parsheet.runtime.budget import Work
+
+_MOST_KEPT, _MOST_SECONDS = 256, 0.1
+_UNREAD = ("name", "where", "reels", "top", "lines", "spaced", "reveals")
+"""An automaton knows the reels only by its alphabets."""
+
+kept: dict[Hashable, tuple[Automaton, float]] = {}
+
+
+def pay_rules(slot: Slot) -> str:
+    """All of a slot that an automaton may depend on."""
+    return repr([getattr(slot, each.name) for each in fields(slot) if each.name not in _UNREAD])
+
+
+def keeping(key: Hashable, meter: Meter, build: Callable[[Meter], Automaton]) -> Automaton:
+    found = kept.get(key)
+    if found is None:
+        work = Work(meter.work.budget, meter.work.progress)
+        try:
+            found = build(Meter(work, meter.slot)), work.spent
+        finally:
+            meter.work.spent += 0 if found else min(work.spent, meter.work.budget - meter.work.spent)
+        if work.spent < _MOST_SECONDS:
+            if len(kept) >= _MOST_KEPT:
+                kept.clear()
+            kept[key] = found
+    meter.spend(found[1])
+    return found[0]

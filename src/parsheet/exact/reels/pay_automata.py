@@ -1,0 +1,191 @@
+"""A tracker follows one source of pays across the reels: a line, a ways symbol, or a symbol that pays by count."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from math import lcm
+from typing import Any, NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
+
+from parsheet.exact.reels.automata import Automaton, determinised, hitting, linear, minimal
+from parsheet.exact.reels.automaton_cache import keeping, pay_rules
+from parsheet.exact.reels.columns import Layer, layout_of
+from parsheet.exact.reels.cost import STEP, Meter
+from parsheet.exact.reels.paylines import LineDiagram
+from parsheet.exact.reels.strip_order import generic_law, order_matters
+from parsheet.exact.reels.wilds import Boost
+from parsheet.model.slot import Slot, pay_for
+from parsheet.runtime.budget import Work
+
+_Run: TypeAlias = tuple[int, bool, Boost]
+"""A way so far: the layer where it began, whether it has more than stand-ins, and its wilds."""
+
+
+class Tracker(NamedTuple):
+    kind: str
+    automaton: Automaton
+    letters: list[list[int]]
+    """For each layer and column, what the automaton reads."""
+    sees: tuple[int, ...]
+    """For each layer, a line's row. Trackers with one automaton read the same letters where these agree."""
+
+
+def _lettered(seen: Sequence[Sequence[Any]]) -> tuple[list[list[Any]], list[list[int]]]:
+    """For each layer, the different things seen, and the place among them of each."""
+    numbers = [{each: at for at, each in enumerate(sorted(set(layer)))} for layer in seen]
+    return list(map(list, numbers)), [list(map(n.__getitem__, each)) for n, each in zip(numbers, seen, strict=True)]
+
+
+def _counts(columns: list[tuple[str, ...]], symbols: frozenset[str]) -> list[int]:
+    if len(symbols) == 1:
+        (symbol,) = symbols
+        return [column.count(symbol) for column in columns]
+    return [sum(map(symbols.__contains__, column)) for column in columns]
+
+
+def _counter(pays: Mapping[int, int], alphabets: list[list[int]], meter: Meter) -> Automaton:
+    top = max(pays)
+
+    def step(layer: int, count: int, more: int) -> tuple[int | None, int]:
+        if layer == len(alphabets) - 1:
+            return None, int(pay_for(pays, count + more))
+        return min(count + more, top), 0
+
+    return minimal(0, alphabets, step, meter)
+
+
+def denominator_of(slot: Slot) -> int:
+    """The least number that makes every pay whole."""
+    tables = (slot.line_pays, slot.ways_pays, slot.cluster_pays, slot.count_pays, slot.scatter_pays)
+    pays = [pay for table in tables for row in table.values() for pay in row.values()]
+    return lcm(*(pay.denominator for pay in (*pays, *(each.pays for each in slot.pattern_pays))))
+
+
+def line_alphabet(layer: Layer) -> list[str]:
+    return sorted(set[str]().union(*layer.read))
+
+
+class Trackers:
+    """The trackers of one slot, built when they are first asked for. They pay in units of 1 / `denominator`."""
+
+    def __init__(self, slot: Slot, probing: bool, meter: Meter) -> None:
+        meter.spend(sum(len(reel.strip) * len(reel.heights) for reel in slot.reels) * 2 * STEP)
+        self.slot = slot
+        self.layout = layout_of(slot, lambda reel: generic_law(reel, meter)) if probing else layout_of(slot)
+        self.denominator = denominator_of(slot)
+        self._rules = pay_rules(slot)
+        self._kinds: dict[str, list[Tracker]] = {}
+        self._derived: dict[tuple[Automaton, Callable[..., Automaton]], Automaton] = {}
+
+    def amounts(self, kind: str, lines: int, meter: Meter) -> list[Tracker]:
+        if kind not in self._kinds:
+            self._kinds[kind] = list(self._built(kind, meter))
+        return self._kinds[kind][:lines] if kind == "line" else self._kinds[kind]
+
+    def deterministic(self, kind: str, lines: int, meter: Meter) -> list[Tracker]:
+        return [self._made(each, determinised, meter) for each in self.amounts(kind, lines, meter)]
+
+    def hits(self, kind: str, lines: int, meter: Meter) -> list[Tracker]:
+        """Trackers that pay 1 for each pay."""
+        return [self._made(each, hitting, meter) for each in self.amounts(kind, lines, meter)]
+
+    def _made(self, tracker: Tracker, make: Callable[[Automaton, Meter], Automaton], meter: Meter) -> Tracker:
+        key = (tracker.automaton, make)
+        if key not in self._derived:
+            self._derived[key] = keeping(key, meter, partial(make, tracker.automaton))
+        return tracker._replace(automaton=self._derived[key])
+
+    def _built(self, kind: str, meter: Meter) -> Iterator[Tracker]:
+        slot, layers = self.slot, self.layout.layers
+        if kind == "line":
+            yield from self._lines(meter)
+            return
+        for name, pays in {"ways": slot.ways_pays, "count": slot.count_pays, "scatter": slot.scatter_pays}[
+            kind
+        ].items():
+            meter.spend(sum(len(layer.columns) for layer in layers) * STEP)
+            whole = {count: int(pay * self.denominator) for count, pay in pays.items()}
+            alphabets, letters = _lettered(self._ways_seen(name) if kind == "ways" else self._counts_seen(name))
+            build = (
+                partial(self._ways, name, whole, alphabets) if kind == "ways" else partial(_counter, whole, alphabets)
+            )
+            automaton = keeping((self._rules, kind, name, *map(tuple, alphabets)), meter, build)
+            yield Tracker(kind, automaton, letters, (0,) * len(layers))
+
+    def _lines(self, meter: Meter) -> Iterator[Tracker]:
+        layers = self.layout.layers
+        alphabets = [line_alphabet(layer) for layer in layers]
+        automaton = keeping((self._rules, *map(tuple, alphabets)), meter, partial(self._line, alphabets))
+        by_row = []
+        for layer, alphabet in zip(layers, alphabets, strict=True):
+            rows, places = {line[layer.reel] for line in self.slot.lines}, {s: at for at, s in enumerate(alphabet)}
+            meter.spend(len(rows) * len(layer.columns) * STEP / 4)
+            by_row.append({row: [places[column[row]] for column in layer.read] for row in rows})
+        for line in self.slot.lines:
+            sees = tuple(line[layer.reel] for layer in layers)
+            yield Tracker("line", automaton, [each[row] for each, row in zip(by_row, sees, strict=True)], sees)
+
+    def _line(self, alphabets: list[list[str]], meter: Meter) -> Automaton:
+        diagram = LineDiagram(alphabets, meter)
+        pays = {
+            node: int(sum(match.amount for match in value) * self.denominator)
+            for node, value in enumerate(diagram.values)
+            if type(value) is tuple
+        }
+
+        def step(layer: int, node: int, letter: int) -> tuple[int | None, int]:
+            node = children[letter] if (children := diagram.children[node]) else node
+            return (None, pays[node]) if node in pays else (node, 0)
+
+        return minimal(diagram.root, [range(len(each)) for each in alphabets], step, meter)
+
+    def _counts_seen(self, name: str) -> list[list[int]]:
+        return [_counts(layer.columns, self.slot.members(name)) for layer in self.layout.layers]
+
+    def _ways_seen(self, name: str) -> list[list[tuple[int, ...]]]:
+        sought = [self.slot.members(name), *(frozenset((wild,)) for wild in sorted(self.slot.stand_ins(name)))]
+        return [list(zip(*(_counts(layer.read, each) for each in sought), strict=True)) for layer in self.layout.layers]
+
+    def _ways(self, name: str, pays: Mapping[int, int], alphabets: list[list[Any]], meter: Meter) -> Automaton:
+        """A state holds the number of ways that have come to it. The state "always" holds 1, to begin later runs."""
+        slot, layers = self.slot, self.layout.layers
+        wilds = sorted(slot.stand_ins(name))
+        restarts, last = slot.direction in ("both", "any"), len(layers) - 1
+        by_length = [int(pay_for(pays, length)) for length in range(len(layers) + 1)]
+
+        def step(layer: int, state: _Run | str, counts: tuple[int, ...]) -> Iterator[tuple[_Run | str | None, int]]:
+            fits = any(counts)
+            if isinstance(state, str):
+                if restarts and layer < last:
+                    yield "always", 1
+                    yield (layer + 1, False, Boost()), not fits
+                if state == "always":
+                    return
+                state = (0, False, Boost())
+            start, member, boost = state
+            if not fits:
+                yield None, member * (start == 0 or slot.direction == "any") * by_length[layer - start] * boost.final
+                return
+            longer = [(True, boost, counts[0])]
+            for wild, count in zip(wilds, counts[1:], strict=True):
+                if count:
+                    more, factor = boost.joined(slot, wild)
+                    longer.append((member, more, count * factor))
+            for real, more, ways in longer:
+                if layer < last:
+                    yield (start, real, more), ways
+                else:
+                    yield None, real * ways * by_length[layer + 1 - start] * more.final
+
+        first: _Run | str = "first"
+        return linear(first, alphabets, step, meter)
+
+
+_SHARED: WeakKeyDictionary[Work, dict[tuple[Slot, bool], Trackers]] = WeakKeyDictionary()
+
+
+def trackers_of(meter: Meter, probing: bool) -> Trackers:
+    """The trackers of a slot, shared within one budget, so that what is booked does not depend on earlier runs."""
+    shared, key = _SHARED.setdefault(meter.work, {}), (meter.slot, probing and order_matters(meter.slot))
+    if key not in shared:
+        shared[key] = Trackers(*key, meter)
+    return shared[key]

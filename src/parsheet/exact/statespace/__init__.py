@@ -1,0 +1,1 @@
+"""Builds the graph of a round's states."""

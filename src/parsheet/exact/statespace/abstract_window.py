@@ -1,0 +1,125 @@
+"""A window of which only the answers to some questions are known, and what it pays given those."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NoReturn
+
+from parsheet.errors import OutOfReach
+from parsheet.exact.reels.spin import Question, Spin
+from parsheet.exact.statespace.abstract_values import Insufficient, Refused, Signal, StandIn
+from parsheet.machine.window import Terms, Window
+from parsheet.model.values import Number, Value, tidy
+from parsheet.rules.operations import symbol_name, whole
+
+WIN, WON = Question("win", ()), Question("won", ())
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Why a spin's windows cannot be listed, and why no more can be asked of them, where that has been found."""
+
+    listing: OutOfReach | None = None
+    asking: OutOfReach | None = None
+
+
+class Glimpse(StandIn):
+    def __init__(self, site: Hashable, terms: Terms, answers: dict[Question, Value], limits: Limits) -> None:
+        """`answers` are those of a spin at `times=1`."""
+        self.site, self.limits = site, limits
+        self.slot, self.lines, self.paid = terms.slot, terms.lines, terms.paid
+        self.answers = dict(answers)
+        if WIN in answers:
+            self.answers[WIN] = tidy(answers[WIN] * terms.times)
+        if WON in answers:
+            self.answers[WON] = bool(answers[WON] and terms.times)
+
+    @property
+    def key(self) -> Hashable:
+        return self.site, self.slot, self.lines, self.paid, tuple(self.answers.items())
+
+    def __repr__(self) -> str:
+        return f"a window of {self.slot.name}"
+
+    def _answer(self, question: Question) -> Value:
+        if question in self.answers:
+            return self.answers[question]
+        raise Refused(self, self.limits.asking) if self.limits.asking else Insufficient(self, question)
+
+    def escaped(self) -> Signal:
+        return Refused(self, self.limits.listing) if self.limits.listing else Insufficient(self)
+
+    def _whole_window(self, *_: Value) -> NoReturn:
+        raise self.escaped()
+
+    tumble = nudged = __eq__ = __hash__ = _whole_window
+    cells = property(_whole_window)
+
+    @property
+    def win(self) -> Value:
+        return self._answer(WIN)
+
+    @property
+    def won(self) -> Value:
+        return self.win != 0 if WIN in self.answers else self._answer(WON)
+
+    def count(self, symbol: Value) -> Value:
+        return self._answer(Question("count", (symbol_name(self.slot, symbol),)))
+
+    def reels_with(self, symbol: Value) -> Value:
+        return self._answer(Question("reels_with", (symbol_name(self.slot, symbol),)))
+
+    def lines_with(self, symbol: Value, n: Value) -> Value:
+        name, run = symbol_name(self.slot, symbol), whole(n, "the length of a run", 0)
+        return 0 if run > len(self.slot.reels) else self._answer(Question("lines_with", (name, run)))
+
+
+def glimpse_of(window: Window, questions: tuple[Question, ...]) -> Glimpse:
+    """A real window, as the graph of a game with choices sees it."""
+    answers = {op_args: getattr(window, op_args.op) for op_args in questions}
+    answers = {each: found(*each.args) if each.args else found for each, found in answers.items()}
+    return Glimpse(window.slot, Terms(window.slot, window.lines, 1, None, window.paid, 1), answers, Limits())
+
+
+@dataclass(frozen=True)
+class Share:
+    """The `Prize` of the windows that give some answers."""
+
+    spin: Spin
+    answers: tuple[Value, ...]
+    times: Number
+    label: str | None
+
+    @property
+    def weight(self) -> Number:
+        return self.spin.weights[self.answers]
+
+    def pays(self) -> Iterator[tuple[str, tuple[Number, Number] | OutOfReach]]:
+        for kind in self.spin.kinds:
+            label = kind if self.label is None else self.label
+            try:
+                amount, count = self.spin.pays(kind)[self.answers]
+            except OutOfReach as error:
+                yield label, error
+            else:
+                yield label, (amount * self.times, count)
+
+    def first(self) -> Number:
+        return self.times * sum(self.spin.pays(kind)[self.answers][0] for kind in self.spin.kinds)
+
+    def second(self) -> Number:
+        return self.times**2 * self.spin.squares()[self.answers]
+
+    def quiet(self) -> Number:
+        return self.spin.quiet()[self.answers]
+
+    def most(self) -> Number:
+        return self.times * self.spin.most()[self.answers]
+
+    def least(self) -> Number:
+        return self.times * min(self.spin.wins()[self.answers])
+
+    def grain(self) -> list[Number]:
+        return [self.times * win for win in self.spin.wins()[self.answers]]
+
+    def wins(self, up_to: Number) -> Mapping[Number, Number]:
+        return {self.times * win: weight for win, weight in self.spin.wins()[self.answers].items()}

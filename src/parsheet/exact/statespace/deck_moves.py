@@ -1,0 +1,114 @@
+"""Draws from decks. Cards are kept in classes, which start as one and split when some draw treats them differently."""
+
+from collections.abc import Hashable, Iterable
+from math import comb
+from typing import TypeAlias
+
+from flint import fmpq
+
+from parsheet.errors import GameError
+from parsheet.exact.enumeration.scan import Hands
+from parsheet.exact.passes.card_symmetry import alike_cards
+from parsheet.exact.statespace.abstract_values import Rebuild, Signal
+from parsheet.exact.statespace.moves import Forks
+from parsheet.exact.statespace.positions import Hop, Move, Position
+from parsheet.machine.draws import Draw, requested
+from parsheet.model.sources import Deck
+from parsheet.model.values import Value, tidy
+
+Counts: TypeAlias = tuple[int, ...]
+Decks: TypeAlias = tuple[Counts | None, ...]
+"""The copies left of each card; None for a deck that will not be drawn from again."""
+
+
+class Dealer:
+    def __init__(self, forks: Forks) -> None:
+        self.forks, self.runner, self.classes = forks, forks.runner, forks.lessons.classes
+        self.decks = self.runner.program.decks
+        self._alike = [alike_cards(self.runner.program, deck) for deck in self.decks]
+        for at, alike in enumerate(self._alike):
+            self.classes.setdefault(at, (0,) * len(alike))
+        self._checked: set[Position] = set()
+        self._last_deals: dict[tuple[Position, Counts], list[Move]] = {}
+
+    def merged(self, decks: Iterable[Counts]) -> tuple[Counts, ...]:
+        """Decks, with each class's cards counted as its first."""
+        found = []
+        for deck, counts in enumerate(decks):
+            merged = [0] * len(counts)
+            for first, count in zip(self.classes[deck], counts, strict=True):
+                merged[first] += count
+            found.append(tuple(merged))
+        return tuple(found)
+
+    def deck_of(self, position: Position) -> int | None:
+        """The deck that a position deals from, if it does."""
+        if position.op.name in ("draw", "total", "pool") and isinstance(position.args[0], Deck):
+            return self.decks.index(position.args[0])
+        return None
+
+    def deals(self, position: Position, deck: int, left: Counts, again: bool) -> list[tuple[Move, Counts | None]]:
+        """The moves of a draw from a deck, each with what it leaves if the deck will be drawn from `again`."""
+        runner, name = self.runner, position.op.name
+        if position not in self._checked:
+            self._tell_apart(position, deck)
+        runner.machine.decks[deck] = left
+        draw = requested(runner.machine, name, position.args)
+        if name != "draw" and not again:
+            if (position, left) not in self._last_deals:
+                self._last_deals[position, left] = self.forks.several(position, draw)
+            return [(move, None) for move in self._last_deals[position, left]]
+        found: dict[tuple[Hop, Counts | None], list[Value]] = {}
+        for cards, weight in self._dealt(draw):
+            outcome = _outcome(name, [draw.values[at] for at in cards])
+            if (hop := position.hops.get(cards)) is None:
+                hop = position.hops[cards] = runner.after(position, outcome)
+            found.setdefault((hop, _without(left, cards) if again else None), [0, outcome])[0] += weight
+        total = comb(sum(draw.weights), draw.count)
+        return [
+            (Move(fmpq(weight, total), runner.step(hop.deed), hop.to, outcome), after)
+            for (hop, after), (weight, outcome) in found.items()
+        ]
+
+    def _dealt(self, draw: Draw) -> Iterable[tuple[Counts, int]]:
+        there = [at for at, weight in enumerate(draw.weights) if weight]
+        if draw.count == 1:
+            return [((at,), draw.weights[at]) for at in there]
+        hands = Hands(tuple(there), tuple(draw.weights[at] for at in there), draw.count, True)
+        self.runner.work.spend(hands.size * 2e-5, "listing every hand")
+        return hands
+
+    def _tell_apart(self, position: Position, deck: int) -> None:
+        """Split the classes that this draw treats differently, and start again if there are any."""
+        classes, alike = self.classes[deck], self._alike[deck]
+        if classes != alike:
+            signs = {at: self._sign(position, at) for at in sorted(set(alike))}
+            first: dict[Hashable, int] = {}
+            split = tuple(first.setdefault((classes[at], signs[each]), at) for at, each in enumerate(alike))
+            if split != classes:
+                self.classes[deck] = split
+                raise Rebuild
+        self._checked.add(position)
+
+    def _sign(self, position: Position, at: int) -> Hashable:
+        """Something that is equal for two cards only if this draw treats them alike."""
+        card, without = position.args[0].cards[at][0], position.args[-1]
+        if position.op.name != "draw" or not isinstance(without, tuple):
+            return at
+        try:
+            return None if card in without else self.runner.after(position, card)
+        except Signal:
+            raise
+        except GameError:
+            return at  # The card may have been dealt already, and then this is no fault.
+
+
+def _without(left: Counts, cards: Counts) -> Counts:
+    after = list(left)
+    for at in cards:
+        after[at] -= 1
+    return tuple(after)
+
+
+def _outcome(name: str, cards: list[Value]) -> Value:
+    return cards[0] if name == "draw" else tidy(sum(cards)) if name == "total" else tuple(sorted(cards))

@@ -1,0 +1,185 @@
+"""The places at which play stops for chance, a call or a choice, and the runs of the machine between them.
+
+A position holds the live variables and the memory, but not the decks: what follows a given card does not depend
+on which others are left, so each run is made once.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from flint import fmpq
+
+from parsheet.errors import OutOfReach
+from parsheet.exact.statespace.abstract_pool import Pool
+from parsheet.exact.statespace.abstract_values import Fork, Refused, Signal, Unlisted, WaryMachine, frozen
+from parsheet.exact.statespace.transitions import IDLE, NOTHING, Deed, Step, Term
+from parsheet.machine.interpreter import Frame, Machine
+from parsheet.machine.ledger import Ledger
+from parsheet.model.values import Value
+from parsheet.rules.effects import Footprint
+from parsheet.rules.ir import Function, Op, Program
+from parsheet.runtime.budget import Work
+
+Site = tuple[str, int]
+"""A function's name and an op's place in it."""
+_RUN, _OP = 12e-6, 0.3e-6
+
+
+class Paused(NamedTuple):
+    function: Function
+    pc: int
+    values: tuple[Value, ...]
+    """Those of the registers in `function.live[pc]`."""
+
+
+class Move(NamedTuple):
+    """One way on from a position. Its chance is `scale` times the step's mass."""
+
+    scale: fmpq
+    step: Step
+    to: "Position"
+    outcome: Value
+    """One outcome that leads this way, for messages."""
+
+
+@dataclass(eq=False, slots=True)
+class Position:
+    frames: tuple[Paused, ...]
+    """One, unless a stand-in stopped the machine inside a call."""
+    memory: tuple[Value, ...]
+    op: Op
+    args: list[Value]
+    serials: frozenset[int]
+    """Those of the `Unlisted` values that are alive."""
+    fork: Fork | None = None
+    cut: OutOfReach | None = None
+    """Why what follows cannot be worked out."""
+    moves: list[Move] | None = None
+    hops: dict[Hashable, "Hop"] = field(default_factory=dict)
+
+    @property
+    def site(self) -> Site:
+        return self.frames[0].function.name, self.frames[0].pc
+
+
+class Hop(NamedTuple):
+    deed: Deed
+    to: Position
+
+
+class Runner:
+    def __init__(self, program: Program, footprint: Footprint, work: Work) -> None:
+        self.program, self.work = program, work
+        self.machine = Machine(program, footprint.forking)
+        self._wary = WaryMachine(program, footprint.forking)
+        self.positions: dict[Hashable, Position] = {}
+        self._steps: dict[Deed, Step] = {IDLE: NOTHING}
+        self._sums: dict[tuple[Term, ...], Step] = {}
+        self.outcome: Value = None
+        """The outcome that is being followed."""
+
+    def start(self, function: Function, args: list[Value], memory: tuple[Value, ...]) -> Hop:
+        return self._run(self.machine, [self.machine.frame(function, args)], memory)
+
+    def after(self, position: Position, outcome: Value, memory: tuple[Value, ...] | None = None) -> Hop:
+        """Give a position's op its result, and run on."""
+        machine = self._wary if position.serials or isinstance(outcome, Unlisted) else self.machine
+        self.outcome = outcome
+        frames = self._thawed(machine, position)
+        frames[-1].resume(outcome)
+        return self._run(machine, frames, position.memory if memory is None else memory)
+
+    def edited(self, position: Position, edit: Callable[[list[Frame]], None], memory: tuple[Value, ...]) -> Hop:
+        """Change a position's frames, and run on."""
+        machine = self._wary if position.serials else self.machine
+        frames = self._thawed(machine, position)
+        edit(frames)
+        return self._run(machine, frames, memory)
+
+    def step(self, deed: Deed) -> Step:
+        if deed not in self._steps:
+            self._steps[deed] = Step(((1, deed, None),))
+        return self._steps[deed]
+
+    def gathered(self, terms: dict[Position, list[Term]], outcomes: dict[Position, Value], total: int) -> list[Move]:
+        """One move to each position, from terms whose weights are out of `total`."""
+        moves = []
+        for to, each in terms.items():
+            _, deed, prize = each[0]
+            if prize is None and all(other is None and done is deed for _, done, other in each):
+                moves.append(Move(fmpq(sum(term[0] for term in each), total), self.step(deed), to, outcomes[to]))
+                continue
+            key = tuple(each)
+            if key not in self._sums:
+                self._sums[key] = Step(key)
+            moves.append(Move(fmpq(1, total), self._sums[key], to, outcomes[to]))
+        return moves
+
+    def _thawed(self, machine: Machine, position: Position) -> list[Frame]:
+        frames = []
+        for function, pc, values in position.frames:
+            frame = machine.frame(function)
+            frame.pc, registers = pc, frame.registers
+            for register, value in zip(function.live[pc], values, strict=True):
+                registers[register] = value
+            frames.append(frame)
+        return frames
+
+    def _run(self, machine: Machine, frames: list[Frame], memory: tuple[Value, ...]) -> Hop:
+        machine.memory[:] = memory
+        ledger, before = Ledger(), machine.steps
+        machine.ledger = ledger
+        signal: Signal | None = None
+        try:
+            frame = machine.advance(frames)
+            if machine is self._wary and frame.op.name != "return":
+                for each in frame.args:
+                    if isinstance(each, Unlisted):
+                        raise each.escaped()
+        except (Fork, Refused) as stop:
+            signal = stop
+        self.work.spend(_RUN + _OP * (machine.steps - before), "following every case")
+        return Hop(Deed.of(ledger), self._paused(frames, tuple(machine.memory), signal, machine is self._wary))
+
+    def _paused(self, frames: list[Frame], memory: tuple[Value, ...], signal: Signal | None, wary: bool) -> Position:
+        if isinstance(signal, Refused):
+            cut = signal.detail
+            cut.where = cut.where or self.program.where(frames[-1].op.line)
+            paused = Paused(frames[0].routine.function, frames[0].pc, ())
+            return self.positions.setdefault((paused, None), Position((paused,), (), frames[0].op, [], _NONE, cut=cut))
+        if signal and isinstance(signal.subject, Pool):
+            tell(frames, signal.subject.serial, signal.subject.forgetting())
+        stack = []
+        key: list[Hashable] = [frozen(memory)]
+        for frame in frames:
+            function, registers = frame.routine.function, frame.registers
+            values = tuple([registers[each] for each in function.live[frame.pc]])
+            stack.append(Paused(function, frame.pc, values))
+            key += function, frame.pc, frozen(values)
+        found = self.positions.get(whole := tuple(key))
+        if found is None:
+            alive = (
+                [each.serials for paused in stack for each in paused.values if isinstance(each, Unlisted)]
+                if wary
+                else []
+            )
+            found = Position(tuple(stack), memory, frames[-1].op, frames[-1].args, _NONE.union(*alive))
+            found.fork = signal if isinstance(signal, Fork) else None
+            self.positions[whole] = found
+        return found
+
+
+_NONE = frozenset[int]()
+
+
+def tell(frames: list[Frame], serial: int, known: Value) -> None:
+    """Give every slice of one pool the same knowledge."""
+    for frame in frames:
+        for at, value in enumerate(frame.registers):
+            if type(value) is Pool and value.serial == serial:
+                frame.registers[at] = Pool(value.site, value.hands, value.remembers, serial, known, value.places)
+
+
+def free_serials(position: Position, count: int) -> list[int]:
+    return [each for each in range(len(position.serials) + count) if each not in position.serials][:count]

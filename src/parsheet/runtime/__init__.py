@@ -1,0 +1,1 @@
+"""What every job runs with: its options, budget, progress, cores and files."""

@@ -1,0 +1,210 @@
+"""A game with its dials: finds what may move, and builds the game that any design describes.
+
+Dials change the game's tree, which is then read as any file is. So slots that are `like` another follow it, and the
+game that was measured is the game that gets written.
+"""
+
+import ast
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from parsheet.errors import GameError, suggestion
+from parsheet.gamefile.editing import node_at, with_node
+from parsheet.gamefile.loader import tree_model
+from parsheet.gamefile.nodes import NOTHING, Node
+from parsheet.model.game import Model
+from parsheet.model.slot import Slot
+from parsheet.model.sources import Chance, Deck, Dice
+from parsheet.model.values import text
+from parsheet.rules import syntax
+from parsheet.rules.program import play_program
+from parsheet.tune.counts import of_entries, of_numbers
+from parsheet.tune.pays import pays_of
+from parsheet.tune.strips import Strip
+from parsheet.tune.variables import Change, Design, Dial, Part
+
+SORTS = ("reels", "weights", "pays", "chances")
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    path: Path
+    tree: Node
+    play: str
+    slots: tuple[str, ...]
+    """Those that the play spins."""
+    dials: tuple[Dial, ...]
+    restack: bool
+
+    @property
+    def start(self) -> Design:
+        return tuple(dial.start for dial in self.dials)
+
+    def distance(self, design: Design) -> int:
+        return sum(dial.distance(setting) for dial, setting in zip(self.dials, design, strict=True))
+
+    def changes(self, design: Design) -> tuple[Change, ...]:
+        return tuple(each for dial, setting in zip(self.dials, design, strict=True) for each in dial.changes(setting))
+
+    def built(self, design: Design) -> tuple[Node, dict[Part, Node]]:
+        """A design's tree, and the parts in which it differs from the original."""
+        tree, parts = self.tree, {}
+        for dial, setting in zip(self.dials, design, strict=True):
+            for part, node in dial.parts(tree, setting) if setting != dial.start else ():
+                tree, parts[part] = with_node(tree, part, node), node
+        return tree, parts
+
+    def model(self, design: Design) -> Model:
+        return tree_model(self.path, self.built(design)[0])
+
+
+def blueprint(path: Path, tree: Node, play: str, move: Sequence[str], keep: Sequence[str], restack: bool) -> Blueprint:
+    """`tree` is a whole game, with no variants and no spreadsheets."""
+    finder = _Finder(tree, tree_model(path, tree), play, keep, restack)
+    dials = {dial.place: dial for dial in finder.dials(move)}
+    return Blueprint(path, tree, play, tuple(each.name for each in finder.slots), tuple(dials.values()), restack)
+
+
+@dataclass
+class _Finder:
+    tree: Node
+    model: Model
+    play: str
+    keep: Sequence[str]
+    restack: bool
+
+    @cached_property
+    def _constants(self) -> list[object]:
+        return list(play_program(self.model, self.model.plays[self.play]).constants())
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        used = {each.name for each in self._constants if isinstance(each, Slot)}
+        return [slot for name, slot in self.model.slots.items() if name in used]
+
+    @cached_property
+    def _kept(self) -> frozenset[str]:
+        known = {
+            str(each.content): frozenset([str(each.content)])
+            for name in (*self.model.chances, *self.model.decks)
+            for each in _outcomes(node_at(self.tree, self._source(name)))
+        }
+        for slot in self.model.slots.values():
+            known |= {name: slot.members(name) for name in (*slot.symbols, *slot.groups)}
+        for name in self.keep:
+            if name not in known:
+                raise GameError(f"there is no symbol or outcome {name!r} to keep{suggestion(name, known)}")
+        return frozenset[str]().union(*(known[name] for name in self.keep))
+
+    @cached_property
+    def _special(self) -> frozenset[str]:
+        """The symbols that pay as scatters or that the rules name, as text or in a question to a window."""
+        named = {each for each in self._constants if isinstance(each, str)}
+        for node in ast.walk(syntax.parse(self.model.rules).tree):
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+                named |= {text(each.value) for each in node.args[:1] if isinstance(each, ast.Constant)}
+        return frozenset(s for slot in self.slots for name in (*named, *slot.scatter_pays) for s in slot.members(name))
+
+    @cached_property
+    def _scatters(self) -> frozenset[str]:
+        """The special symbols, but for those that are in the game for their ordinary wins."""
+        ordinary, scatters = set[str](), set[str]()
+        for slot in self.slots:
+            matched = [name for each in slot.pattern_pays for name in each.match if name]
+            for name in (*slot.line_pays, *slot.ways_pays, *slot.cluster_pays, *slot.count_pays, *slot.wilds, *matched):
+                ordinary |= slot.members(name)
+            scatters.update(*map(slot.members, slot.scatter_pays))
+        return (self._special - ordinary) | scatters
+
+    def _owner(self, slot: Slot, keys: Part) -> str:
+        """The slot in which some keys of a slot are written: itself, or one that it is `like`."""
+        name = slot.name
+        while node_at(self.tree, ("slots", name, *keys)) is NOTHING:
+            if (like := node_at(self.tree, ("slots", name, "like"))).is_null:
+                break
+            name = str(like.content)
+        return name
+
+    def _source(self, name: str) -> Part:
+        return ("chance" if name in self.model.chances else "decks", name)
+
+    def dials(self, move: Sequence[str]) -> Iterator[Dial]:
+        sources = [*self.model.chances, *self.model.decks]
+        paying: list[Slot] = []
+        for word in move or ["" if self.slots else "chances"]:
+            sort, _, only = word.partition(":")
+            slots = [each for each in self.slots if only in ("", each.name)]
+            if word in sources:
+                found = self._drawn(word)
+            elif move and sort not in SORTS:
+                raise GameError(f"there is nothing named {word!r} to move{suggestion(word, [*SORTS, *sources])}")
+            elif only and not slots:
+                known = suggestion(only, [each.name for each in self.slots])
+                raise GameError(f"the play {self.play!r} spins no slot named {only!r}{known}")
+            elif sort == "chances":
+                used = {each.name for each in self._constants if isinstance(each, Chance | Dice | Deck)}
+                found = [dial for name in sources if name in used for dial in self._drawn(name)]
+            elif sort == "pays" and slots:
+                paying += slots
+                continue
+            else:
+                found = [dial for slot in slots for dial in self._of_slot(slot, sort)]
+            if not found:
+                hint = "; list the outcomes of dice that may be loaded" if sort in ("chances", *sources) else ""
+                raise GameError(f"the play {self.play!r} has no {word} that can move{hint}", self.model.where)
+            yield from found
+        if paying:
+            yield pays_of(self.tree, paying, self._owner, self._kept)
+
+    def _drawn(self, name: str) -> list[Dial]:
+        part = self._source(name)
+        node = node_at(self.tree, part)
+        if isinstance(node.content, list):
+            return [of_entries(name, part, self.tree, self._kept)]
+        if isinstance(node.content, str) or (part[0] == "decks" and "product" in node.content):
+            return []
+        kinds = [None if each in self._kept else each for each in node.content]
+        return [of_numbers(name, part, self.tree, {each: (each,) for each in node.content}, kinds, frozenset(kinds))]
+
+    def _of_slot(self, slot: Slot, sort: str) -> Iterator[Dial]:
+        """With no sort, the weights of a slot that has them and the symbols of any other."""
+        weighted = slot.reels[0].weights is not None
+        key = sort or ("weights" if weighted else "reels")
+        if key == "weights" and not weighted:
+            return
+        owner = self._owner(slot, (key,))
+        part = ("slots", owner, key)
+        sharing = [each for each in self.slots if self._owner(each, (key,)) == owner]
+        counts = node_at(self.tree, part).content
+        for at, reel in enumerate(slot.reels):
+            place = f"{owner}, reel {at + 1}"
+            height = max(each.reels[at].heights[-1][0] for each in sharing)
+            if key == "weights":
+                # On one row, a stop counts only by its symbol.
+                alike = height == 1 and len({each.reels[at].strip for each in sharing}) == 1
+                kinds: list[Hashable] = [name if alike else (n, name) for n, name in enumerate(reel.strip)]
+                special = [k for k, name in zip(kinds, reel.strip, strict=True) if name in self._special]
+                free = [None if name in self._kept else k for k, name in zip(kinds, reel.strip, strict=True)]
+                cells: dict[str, tuple[str | int, ...]]
+                cells = {f"stop {stop + 1}, {name}": (at, stop) for stop, name in enumerate(reel.strip)}
+                yield of_numbers(f"{place} weights", part, self.tree, cells, free, frozenset(special))
+            elif isinstance(counts, dict):
+                free = [None if name in self._kept else name for name in counts]
+                yield of_numbers(place, part, self.tree, {name: (name, at) for name in counts}, free, self._special)
+            else:
+                yield self._strip(place, part, (at,), reel.strip, height)
+        if key == "reels" and slot.top:
+            owner = self._owner(slot, ("top", "reel"))
+            top = ("slots", owner, "top", "reel")
+            yield self._strip(f"{owner}, top reel", top, (), slot.top.reel.strip, len(slot.top.over))
+
+    def _strip(self, place: str, part: Part, within: tuple[int, ...], strip: tuple[str, ...], height: int) -> Strip:
+        return Strip(place, part, within, strip, height, self._kept, self._scatters, self._special, self.restack)
+
+
+def _outcomes(source: Node) -> list[Node]:
+    if isinstance(source.content, dict):
+        return [key for key, _ in source.content.values()]
+    return [each for each in source.content if isinstance(each, Node) and isinstance(each.content, str)]

@@ -1,0 +1,144 @@
+"""Two ways to measure a design: the exact engine, and a sketch that costs a fraction of it.
+
+The sketch works out single spins of each slot, and knows nothing of the rules. While the symbols that the rules look
+for stay put, a play's return is a constant plus a multiple of each slot's mean, whatever its free spins and bonuses.
+A few exact measurements fix those multiples. For other figures, and for cascades, the sketch is only a guide.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from flint import ctx
+
+from parsheet.errors import GameError
+from parsheet.exact.algebra.scalars import PRECISION
+from parsheet.exact.figures.figures import Detail
+from parsheet.exact.plays import analyze_play
+from parsheet.exact.reels.spin import Spin
+from parsheet.model.game import Model
+from parsheet.model.slot import Slot
+from parsheet.runtime.budget import Work
+from parsheet.tune.design_space import Blueprint
+from parsheet.tune.targets import Target, top_line_award
+from parsheet.tune.variables import Design, Vector
+
+LEAST_WORK = 0.005
+"""The seconds that building a game takes, however small it is."""
+COMPILING = 0.4
+"""The seconds before a scan of windows can begin."""
+
+
+class Trial(NamedTuple):
+    """A design that has been measured. The lesser of two is the better."""
+
+    miss: float
+    distance: int
+    design: Design
+    values: tuple[float, ...]
+
+
+def lined_slot(model: Model, slots: Sequence[str]) -> Slot | None:
+    """The slot whose pay table holds the top award: the first, if it pays on lines."""
+    return next((slot for slot in map(model.slots.__getitem__, slots[:1]) if slot.line_pays or slot.pattern_pays), None)
+
+
+def detail_for(targets: Sequence[Target]) -> Detail:
+    return "moments" if any(each.kind in ("hit_rate", "sd") for each in targets) else "return"
+
+
+@dataclass
+class Gauge:
+    """Measures each design once, and knows the best that it has seen."""
+
+    blueprint: Blueprint
+    targets: Sequence[Target]
+    read: Callable[[Design, Work], Vector]
+    budget: float
+    tell: Callable[[], None]
+    """Called before each measurement."""
+    trials: dict[Design, Trial | None] = field(default_factory=dict)
+    best: Trial | None = None
+    spent: float = 0.0
+    """Estimated, in seconds."""
+
+    def __call__(self, design: Design) -> Trial | None:
+        """None for a design that is no game, such as one whose free spins need not end."""
+        if design not in self.trials:
+            self.tell()
+            work, trial = Work(self.budget), None
+            try:
+                values = tuple(self.read(design, work).tolist())
+                miss = sum(abs(each.gap(value)) / each.size for each, value in zip(self.targets, values, strict=True))
+                trial = Trial(miss, self.blueprint.distance(design), design, values)
+                self.best = min(self.best or trial, trial)
+            except GameError:
+                pass
+            self.trials[design] = trial
+            self.spent += LEAST_WORK + work.spent
+        return self.trials[design]
+
+    def aiming_at(self, targets: Sequence[Target]) -> "Gauge":
+        """A gauge with other ranges for the same figures, which shares these measurements."""
+
+        def read(design: Design, work: Work) -> Vector:
+            spent, trial = self.spent, self(design)
+            if trial is None:
+                raise GameError("this design is no game")
+            work.spent = self.spent - spent
+            return np.array(trial.values)
+
+        return Gauge(self.blueprint, targets, read, self.budget, self.tell)
+
+
+def exact_values(blueprint: Blueprint, targets: Sequence[Target], design: Design, work: Work) -> Vector:
+    model = blueprint.model(design)
+    slot = lined_slot(model, blueprint.slots)
+    listed = slot is None and any(each.kind == "top_award" for each in targets)
+    with ctx.workprec(PRECISION):
+        found = analyze_play(model, model.plays[blueprint.play], work, distribution=listed, detail=detail_for(targets))
+    work.spent += COMPILING * found.round.program.uses("tumble", "cells", "nudged")
+    figures = [each.figure(found.result, slot) for each in targets]
+    for each in figures:
+        if each.value is None:
+            raise GameError(str(each.reason))
+    return np.array([each.value for each in figures])
+
+
+class Sketch:
+    def __init__(self, blueprint: Blueprint, targets: Sequence[Target]) -> None:
+        self.blueprint, self.targets = blueprint, targets
+        self._known: dict[Design, Vector] = {}
+
+    def traits(self, design: Design, work: Work) -> Vector:
+        """For each target and slot, the figure of a single spin that the target follows."""
+        if design not in self._known:
+            model = self.blueprint.model(design)
+            slots = [model.slots[name] for name in self.blueprint.slots]
+            self._known[design] = np.array([self._of_slot(model, slot, work) for slot in slots]).T
+        return self._known[design]
+
+    def _of_slot(self, model: Model, slot: Slot, work: Work) -> Vector:
+        bet, found = model.plays[self.blueprint.play].bet, np.zeros(len(self.targets))
+        forms = slot.reveals.outcomes if slot.reveals else ((slot, 1),)
+        for form, often in forms:
+            spin = Spin(form, len(form.lines), bet, (), work, thorough=False)
+            found += [often * _trait(each, spin) for each in self.targets]
+        return found / sum(often for _, often in forms)
+
+    def fitted(self, anchor: Trial, others: Sequence[Trial], budget: float) -> Callable[[Design, Work], Vector]:
+        """A reading that is right at the anchor, and as near as can be at the others."""
+        base = self.traits(anchor.design, Work(budget))
+        moves = np.array([self.traits(each.design, Work(budget)) - base for each in others])
+        rises = np.array([np.subtract(each.values, anchor.values) for each in others])
+        slopes = np.array([np.linalg.lstsq(moves[:, at], rises[:, at])[0] for at in range(len(self.targets))])
+        return lambda design, work: anchor.values + (slopes * (self.traits(design, work) - base)).sum(axis=1)
+
+
+def _trait(target: Target, spin: Spin) -> float:
+    if target.kind == "top_award":
+        return top_line_award(spin.slot).value or 0 if spin.slot.line_pays or spin.slot.pattern_pays else 0
+    if target.kind in ("hit_rate", "sd"):
+        return float((spin.quiet() if target.kind == "hit_rate" else spin.squares())[()] / spin.total)
+    return float(sum(spin.pays(kind)[()][target.kind == "frequency"] for kind in spin.kinds) / spin.total)

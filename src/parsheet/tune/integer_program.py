@@ -1,0 +1,91 @@
+"""The integer program: the steps of some levers that bring the figures into range with the least change.
+
+HiGHS solves it on one thread and within a number of nodes, never of seconds, so that a run can be repeated.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from math import inf
+from typing import Any, NamedTuple, TypeAlias
+
+import highspy
+
+from parsheet.tune.variables import Offer
+
+Key: TypeAlias = tuple[int, int]
+"""A dial, and a lever of its offer."""
+NODES = 1_000
+_OPTIONS: dict[str, Any] = {
+    "output_flag": False,
+    "threads": 1,
+    "mip_max_nodes": NODES,
+    "mip_rel_gap": 0.02,
+    "mip_abs_gap": 0.3,
+    # These programs are small and their relaxations weak, so plain branching gets further than anything cleverer.
+    "mip_allow_restart": False,
+    "mip_allow_cut_separation_at_nodes": False,
+    "mip_pscost_minreliable": 0,
+    **{f"mip_heuristic_run_{each}": False for each in ("feasibility_jump", "rins", "rens", "root_reduced_cost")},
+}
+
+
+class Aim(NamedTuple):
+    """The range for the change in one figure."""
+
+    low: float
+    high: float
+    unit: float
+    """A change that just matters."""
+    penalty: float = inf
+    """The cost of missing by one unit."""
+
+
+def solve(
+    offers: Mapping[int, Offer], free: Collection[Key], aims: Sequence[Aim], friction: float, room: float = inf
+) -> dict[Key, int] | None:
+    """The steps of the free levers, where they are not 0. None if no way to meet the aims was found.
+
+    Each step costs `friction` beside what it adds to the change from the original, which favours short moves.
+    `room` is the most that may be added.
+    """
+    columns: list[tuple[Key, int, int, float, float]] = []
+    for key in free:
+        lever = offers[key[0]].levers[key[1]]
+        for sign, reach in ((1, lever.high), (-1, -lever.low)):
+            homeward = min(reach, max(0, sign * lever.home))
+            drag = friction * (1 if lever.measured else lever.price)
+            for length, price in ((homeward, -lever.price), (reach - homeward, lever.price)):
+                columns += [(key, sign, length, price, drag)] * (length > 0)
+    if not columns:
+        return None
+    solver: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+    for name, value in _OPTIONS.items():
+        solver.setOptionValue(name, value)
+    places: dict[Key, list[tuple[int, int]]] = {}
+    for at, (key, sign, length, price, drag) in enumerate(columns):
+        solver.addCol(price + drag, 0, length, 0, [], [])
+        solver.changeColIntegrality(at, highspy.HighsVarType.kInteger)
+        places.setdefault(key, []).append((at, sign))
+
+    def add_row(factors: Mapping[Key, float], low: float, high: float, slack: Mapping[int, float]) -> None:
+        row = {at: sign * factor for key, factor in factors.items() if factor for at, sign in places.get(key, ())}
+        row |= slack
+        solver.addRow(low, high, len(row), list(row), list(row.values()))
+
+    for dial in dict.fromkeys(dial for dial, _ in free):
+        for factors, low, high in offers[dial].limits:
+            add_row({(dial, at): factor for at, factor in factors.items()}, low, high, {})
+    for at, aim in enumerate(aims):
+        slack = {}
+        for sign in (1, -1) if aim.penalty < inf else ():
+            slack[solver.getNumCol()] = sign
+            solver.addCol(aim.penalty, 0, inf, 0, [], [])
+        effects = {key: offers[key[0]].levers[key[1]].effect[at] / aim.unit for key in free}
+        add_row(effects, aim.low / aim.unit, aim.high / aim.unit, slack)
+    solver.addRow(-inf, room, len(columns), list(range(len(columns))), [each[3] for each in columns])
+    solver.run()
+    solution = solver.getSolution()
+    if not solution.value_valid:
+        return None
+    values = solution.col_value
+    steps = {key: sum(sign * round(values[at]) for at, sign in ats) for key, ats in places.items()}
+    return {key: step for key, step in steps.items() if step}
