@@ -9,7 +9,7 @@ from measure import cpu
 
 from parsheet.exact.reels.spin import Spin
 from parsheet.model.slot import Slot, pay_for
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 MOST_WINDOWS = 20_000_000
 
@@ -101,7 +101,7 @@ def seconds_to_scan(slot: Slot) -> float:
     given = (lines, pays, code[next(iter(slot.wilds))], (columns == code.get(scatter, -1)).sum(axis=2), by_count)
     _scan(columns, np.ones(5, np.int64), *given)
     seconds, sums = cpu(lambda: _scan(columns, sizes, *given))
-    spin = Spin(part, len(slot.lines), 1, (), Work(120))
+    spin = Spin(part, len(slot.lines), 1, (), Budget(120))
     paid = sum(spin.pays(kind)[()][0] for kind in spin.kinds)
     if sums != (paid, spin.squares()[()], spin.total - spin.quiet()[()]):
         raise AssertionError(f"the loops and the sweep disagree on {slot.where}")

@@ -12,7 +12,7 @@ from oracle.trials import Trial
 from parsheet.exact.strata import split
 from parsheet.gamefile.loader import load_model
 from parsheet.rules.program import play_program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 BASE = """
 format: 1
@@ -76,7 +76,7 @@ def test_random_games_with_a_gate_anywhere(kind):
 @pytest.mark.parametrize("body", ["wager(1); base(1)", "draw(cards); base(1)", "feature(2)", "pay(-1); base(1)"])
 def test_what_cannot_be_split_is_not(body):
     model = loaded(text := BASE % (100, body), load_model)
-    assert split(play_program(model, model.plays["play"]), {line_of(text)}, Work(10)) is None
+    assert split(play_program(model, model.plays["play"]), {line_of(text)}, Budget(10)) is None
 
 
 def test_an_analysis_spends_its_rounds_on_the_feature_and_its_labels_add_up():

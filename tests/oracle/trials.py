@@ -23,7 +23,7 @@ from parsheet.exact.strata import split
 from parsheet.gamefile.loader import load_model
 from parsheet.rules.ir import FORKS
 from parsheet.rules.program import play_program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 from parsheet.simulate.compiled.engine import Compiled
 from parsheet.simulate.interpreted import Interpreted
 from parsheet.simulate.job import Job, Position
@@ -162,7 +162,7 @@ class Trial:
         """As if some lines were out of reach, where the round can be split at them."""
         play = self.model.plays["play"]
         with patch("parsheet.exact.strata.MOST_CHANCE", 1), ctx.workprec(PRECISION):
-            found = split(play_program(self.model, play), hard, Work(20))
+            found = split(play_program(self.model, play), hard, Budget(20))
         if found:
             job = Job(found.program, Measure(play.stake, play.cap))
             simulator = Simulator(1, 1, distribution=True)

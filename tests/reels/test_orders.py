@@ -17,7 +17,7 @@ from parsheet.exact.reels.spin import Question, Spin
 from parsheet.exact.reels.strip_order import generic_law, win_depends_on_order
 from parsheet.gamefile.loader import load_model
 from parsheet.model.slot import Reel
-from parsheet.runtime.budget import Undetermined, Work
+from parsheet.runtime.budget import Budget, Undetermined
 
 
 def legal_orders(strip, height):
@@ -32,7 +32,7 @@ def legal_orders(strip, height):
 def test_the_generic_law_shows_every_legal_column_and_keeps_each_rows_counts(strip, height):
     slot = replace(random_slot(Random(0)), spaced=frozenset("S"))
     reels = [Reel(order, ((height, 1),)) for order in legal_orders(strip, height)]
-    law = generic_law(reels[0], Meter(Work(10), slot))
+    law = generic_law(reels[0], Meter(Budget(10), slot))
     assert law.keys() == {column for reel in reels for column in law_of(reel)}
     for row in range(height):
         weights = Counter()
@@ -65,7 +65,7 @@ def test_what_is_said_not_to_depend_on_the_order_does_not(seed):
 def test_probing_changes_the_chance_of_a_bonus_but_not_the_means():
     slot, asked = load_model("lobstermania", "96.2", {}).slots["main"], (Question("lines_with", ("Bonus", 3)),)
     figures = []
-    for spin in (Spin(slot, 15, 15, asked, Work(10), probing) for probing in (False, True)):
+    for spin in (Spin(slot, 15, 15, asked, Budget(10), probing) for probing in (False, True)):
         sums = [sum(amount for amount, _ in spin.pays(kind).values()) for kind in spin.kinds]
         sums += [sum(lines * weight for (lines,), weight in spin.weights.items()), spin.weights[0,]]
         figures.append([Fraction(each, spin.total) for each in sums])

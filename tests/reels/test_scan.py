@@ -19,7 +19,7 @@ from parsheet.gamefile.loader import load_model
 from parsheet.machine.window import Terms
 from parsheet.model.slot import Wild
 from parsheet.rules.program import play_program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 pytest.importorskip("llvmlite")
 from parsheet.exact.enumeration.compiled import accumulators, scanner, window_walk, worker
@@ -110,7 +110,7 @@ def plain_slot(strip, reels, **pays):
 
 
 def assert_same(job):
-    assert scanner.compiled(job, Work(1000), 10**6) == interpreted(job, Work(1000), 10**6)
+    assert scanner.compiled(job, Budget(1000), 10**6) == interpreted(job, Budget(1000), 10**6)
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_two_multiplying_wilds_in_ways(program, stacks):
 @pytest.mark.parametrize("from_deck", [False, True])
 def test_compiled_hands_match_interpreted(program, monkeypatch, from_deck):
     monkeypatch.setattr(scanner, "_WORTH_THREADS", 0)
-    work, values, weights = Work(100), (1, Fraction(3, 2), 2, 3, 7), (3, 1, 2, 4, 1)
+    work, values, weights = Budget(100), (1, Fraction(3, 2), 2, 3, 7), (3, 1, 2, 4, 1)
     for count in (0, 1, 2, 5, 11):
         hands = Hands(values, weights, count, from_deck)
         job = Job(program, program.functions["hand"], (count,), program.memory, hands)
@@ -161,28 +161,28 @@ def test_parts_can_be_scanned_apart_and_joined(program, monkeypatch):
         calls.append(args)
         return parcel.read(carry_out(release(), parcel.data, parcel.write((function, args))))
 
-    found = scanner.compiled(job, Work(100, cluster=SimpleNamespace(lanes=2, call=call)), 1000)
-    assert (found, len(calls) > 1) == (interpreted(job, Work(100), 1000), True)
+    found = scanner.compiled(job, Budget(100, cluster=SimpleNamespace(lanes=2, call=call)), 1000)
+    assert (found, len(calls) > 1) == (interpreted(job, Budget(100), 1000), True)
 
 
 @pytest.mark.parametrize("worth_compiling", [0, 1000])
 def test_errors_name_the_subject(program, monkeypatch, worth_compiling):
     monkeypatch.setattr(scans, "_WORTH_COMPILING", worth_compiling)
     with pytest.raises(GameError, match=r"zero.*from the window [ABC] [ABC] \| . . \| . ., whose top row is at stops"):
-        scan(window_job(program, "faulty", plain_slot("BBAC", 3)), Work(100), 1000)
+        scan(window_job(program, "faulty", plain_slot("BBAC", 3)), Budget(100), 1000)
     with pytest.raises(GameError, match="this cascade never stops"):
-        scan(window_job(program, "endless", plain_slot("AAAA", 3, line_pays={"A": {3: 5}})), Work(100), 1000)
+        scan(window_job(program, "endless", plain_slot("AAAA", 3, line_pays={"A": {3: 5}})), Budget(100), 1000)
     hands = Hands((0, 1, 2, 3, 4, 5), (1,) * 6, 5, False)
     with pytest.raises(GameError, match=r"with the hand \(.*5\)"):
-        scan(Job(program, program.functions["faulty_hand"], (0,), program.memory, hands), Work(100), 1000)
+        scan(Job(program, program.functions["faulty_hand"], (0,), program.memory, hands), Budget(100), 1000)
 
 
 @pytest.mark.parametrize("worth_compiling", [0, 1e9])
 def test_limits_are_kept(program, monkeypatch, worth_compiling):
     monkeypatch.setattr(scans, "_WORTH_COMPILING", worth_compiling)
     with pytest.raises(OutOfReach, match="more than 100 cases"):
-        scan(window_job(program, "telling", plain_slot("ABCWXS", 3)), Work(100), 100)
-    work = Work(10)
+        scan(window_job(program, "telling", plain_slot("ABCWXS", 3)), Budget(100), 100)
+    work = Budget(10)
     with pytest.raises(OutOfReach, match="past the budget"):
         scan(window_job(program, "cascade", plain_slot("ABCWXS" * 30, 6, cluster_pays={"A": {3: 1}})), work, 1000)
     assert work.spent < 1
@@ -192,5 +192,5 @@ def test_equal_columns_are_merged_only_where_nothing_tumbles(program):
     slot = plain_slot("ABABAC", 2, line_pays={"A": {2: 1}})
     still = replace(program, entry="telling")
     for job in (window_job(still, "telling", slot), window_job(program, "cascade", slot)):
-        assert scan(job, Work(10), 1000) == interpreted(job, Work(10), 1000)
+        assert scan(job, Budget(10), 1000) == interpreted(job, Budget(10), 1000)
     assert window_job(still, "telling", slot).subjects.by_column().size == 16

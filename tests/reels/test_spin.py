@@ -11,7 +11,7 @@ from reels.small_slots import answers, examples, random_questions, random_slot, 
 
 from parsheet.exact.reels import path_sums, second_moment, sweep
 from parsheet.exact.reels.spin import Spin
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 
 def check(seed, **options):
@@ -27,7 +27,7 @@ def check(seed, **options):
         for win in window.wins:
             amounts[key, win.kind] += weight * win.amount
             numbers[key, win.kind] += weight * (win.amount > 0)
-    spin = Spin(slot, lines, bet, questions, Work(100))
+    spin = Spin(slot, lines, bet, questions, Budget(100))
     assert spin.total == slot.cycle
     assert spin.weights == {key: each.total() for key, each in wins.items()}
     assert {kind for _, kind in amounts} <= set(spin.kinds)

@@ -20,7 +20,7 @@ from parsheet.model.game import Model, Play, Race, Rules
 from parsheet.model.slot import Slot
 from parsheet.results import Distribution, Figure, PlayResult, RaceResult, Result, exact, numeric, simulated, unknown
 from parsheet.rules.program import play_program
-from parsheet.runtime.budget import BUDGET, Undetermined, Work
+from parsheet.runtime.budget import BUDGET, Budget, Undetermined
 from parsheet.runtime.progress import Progress, quietly
 
 if TYPE_CHECKING:
@@ -113,8 +113,8 @@ class _Analysis:
             self.warnings.append(f"{play.name!r} returns {result.rtp.value:.4%}, which is more than is staked")
         return result
 
-    def _work(self) -> Work:
-        return Work(self.budget, self.progress, self.cluster)
+    def _work(self) -> Budget:
+        return Budget(self.budget, self.progress, self.cluster)
 
     def _reasoned(self, play: Play, *, probing: bool = False) -> Analysed:
         work = self._work()

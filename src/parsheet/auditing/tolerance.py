@@ -15,7 +15,7 @@ from parsheet.bankroll.quantiles import Quantile, sum_quantiles
 from parsheet.bankroll.walk import Walk
 from parsheet.errors import OutOfReach
 from parsheet.results import Figure, PlayResult
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 _LOOSEST = 0.2
 """A true range is used if the chance that it misplaces is below this share of the chance left on each side."""
@@ -27,7 +27,7 @@ class Range(NamedTuple):
     method: Method
 
 
-def true_range(walk: Walk, rounds: int, outside: float, work: Work) -> Range:
+def true_range(walk: Walk, rounds: int, outside: float, work: Budget) -> Range:
     """Every doubt widens it. Raises `OutOfReach` if there is too much."""
     unsure = walk.slack + max(walk.tails)
     if rounds * unsure > _LOOSEST * outside:

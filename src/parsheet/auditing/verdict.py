@@ -18,7 +18,7 @@ from parsheet.model.game import Model, Play
 from parsheet.model.values import Number, text, tidy
 from parsheet.results import PlayResult, band_edges, to_float
 from parsheet.rules.program import play_program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 from parsheet.runtime.progress import Progress
 from parsheet.sheets.log import Entry, Log
 
@@ -53,7 +53,7 @@ def audit(
     result = analyze(model, [play], [], False, False, budget, strategy, progress, "moments")
     figures, warnings = result.plays[play.name], [*result.warnings, *warnings]
     try:
-        walk = walk_of(model, play, strategy, Work(budget, progress))
+        walk = walk_of(model, play, strategy, Budget(budget, progress))
     except OutOfReach as error:
         lacking = error
     outside = (100 - confidence) / 200
@@ -76,7 +76,7 @@ def audit(
     try:
         if walk is None:
             raise lacking or OutOfReach("")
-        allowed = true_range(walk, rounds, outside, Work(budget / 8, progress))
+        allowed = true_range(walk, rounds, outside, Budget(budget / 8, progress))
         warnings += ["the memory is taken to have been at its first values when the count began"] * (walk.states > 1)
     except OutOfReach as error:
         allowed = normal_range(figures, rounds, outside)

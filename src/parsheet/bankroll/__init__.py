@@ -37,7 +37,7 @@ def bankroll(
     from parsheet.bankroll.sampling import sample, sample_streaks
     from parsheet.bankroll.streaks import longest_streak
     from parsheet.bankroll.walk import walk_of
-    from parsheet.runtime.budget import Work
+    from parsheet.runtime.budget import Budget
 
     sitting = _sitting(play, start, goal, rounds)
     warnings, walk, sittings = [*model.warnings, *warnings], None, None
@@ -50,8 +50,8 @@ def bankroll(
         return made
 
     try:
-        walk = walk_of(model, play, strategy, Work(budget, progress))
-        reason(walk, sitting, Work(budget / 4, progress), found)
+        walk = walk_of(model, play, strategy, Budget(budget, progress))
+        reason(walk, sitting, Budget(budget / 4, progress), found)
         if not all(name in found for name in NAMES):
             raise OutOfReach("a percentile of what is left lies among wins that are too large to follow")
     except OutOfReach as error:
@@ -60,7 +60,7 @@ def bankroll(
         warnings.append(f"{error}; so {'some' if found else 'the'} figures are {'unknown' if exact else 'simulated'}")
         sampled: Figures = dict.fromkeys(NAMES, unknown(str(error)))
         if not exact:
-            sampled, sittings = sample(dealer(), sitting, Work(budget / 8, progress))
+            sampled, sittings = sample(dealer(), sitting, Budget(budget / 8, progress))
         found = sampled | found
     median = found["median_rounds"].value
     streaks = dict.fromkeys(STREAK_PERCENTILES, unknown("the median length of a sitting is not known"))
@@ -68,12 +68,12 @@ def bankroll(
         streaks = dict.fromkeys(STREAK_PERCENTILES, unknown("a sitting is too long to follow within the budget"))
         with suppress(OutOfReach):
             if walk and walk.listed >= 0:
-                work = Work(budget / 4, progress)
+                work = Budget(budget / 4, progress)
                 streaks = {percent: longest_streak(walk, int(median), percent, work) for percent in streaks}
             elif walk and not any(walk.tails):
                 streaks = dict.fromkeys(streaks, found["median_rounds"])
             elif sittings:
-                streaks = sample_streaks(dealer(), int(median), Work(budget / 24, progress))
+                streaks = sample_streaks(dealer(), int(median), Budget(budget / 24, progress))
     if _may_overdraw(model, play, strategy, -walk.loss * walk.unit if walk else 0):
         warnings.append("a round may cost more than its opening stake; it is played out even so, and may leave a debt")
     return Bankroll(

@@ -15,7 +15,7 @@ from parsheet.bankroll.fourier import convolved, rounding
 from parsheet.bankroll.lattice import Board, Chances, Ending
 from parsheet.bankroll.pay_distribution import EPSILON, Floats
 from parsheet.errors import OutOfReach
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 MOST_DENSE = 5_000
 _MOST_EXACT = 250
@@ -31,7 +31,7 @@ def cost(board: Board) -> float:
     return 1e9 if size > MOST_DENSE else size**3 * 6e-11
 
 
-def ending(board: Board, work: Work) -> Ending:
+def ending(board: Board, work: Budget) -> Ending:
     walk, top = board.walk, board.top
     assert top is not None
     size = top * walk.states
@@ -81,7 +81,7 @@ def _moved(board: Board, held: Floats, *, backwards: bool = False) -> Floats:
     return found[:, walk.loss : walk.loss + top][:, ::-1] if backwards else found
 
 
-def _levinson(board: Board, top: int, work: Work) -> tuple[Floats, Floats]:
+def _levinson(board: Board, top: int, work: Budget) -> tuple[Floats, Floats]:
     """The visits from the start, and the mean rounds from each cell.
 
     The recursion gives the first and the last column of the inverse, and from these the formula of Gohberg and
@@ -124,7 +124,7 @@ def _entries(board: Board, top: int) -> list[tuple[Any, Any, int]]:
     return found
 
 
-def _dense(board: Board, top: int, work: Work) -> tuple[Floats, Floats]:
+def _dense(board: Board, top: int, work: Budget) -> tuple[Floats, Floats]:
     size = top * board.walk.states
     matrix = np.eye(size)
     for rows, columns, at in _entries(board, top):

@@ -18,7 +18,7 @@ from parsheet.bankroll.transient import follow
 from parsheet.bankroll.walk import Walk
 from parsheet.errors import OutOfReach
 from parsheet.results import Figure, exact, numeric, to_float, unknown
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 Figures: TypeAlias = dict[str | int, Figure]
 """By their names in the result, and the percentiles of what is left by their numbers."""
@@ -38,7 +38,7 @@ _MOST_ROUNDS = 10**7
 _FOR_EVER = unknown("play may go on for ever")
 
 
-def reason(walk: Walk, sitting: Sitting, work: Work, found: Figures) -> None:
+def reason(walk: Walk, sitting: Sitting, work: Budget, found: Figures) -> None:
     """Add to `found` all that can be had, and raise `OutOfReach` if that is not all."""
     if sitting.rounds is not None:
         board = Board.of(walk, sitting, sitting.rounds)
@@ -125,7 +125,7 @@ def _median(over: Chances, error: float, most: int) -> Figure:
     return _between(*(most if at == len(over) else at for at in _places(over, 50, error)))
 
 
-def _until_ruin(walk: Walk, sitting: Sitting, work: Work, found: Figures) -> None:
+def _until_ruin(walk: Walk, sitting: Sitting, work: Budget, found: Figures) -> None:
     """With no goal and no limit. The walk is solved under a ceiling, and what reaches that is bounded."""
     drift, mean = walk.drift, walk.means[0].fraction if walk.states == 1 else None
     found["reach_goal"] = exact(0)
@@ -174,7 +174,7 @@ def _by_wald(walk: Walk, sitting: Sitting, end: float, error: float) -> Figure:
     return numeric(value, highest - value + 8 * ulp(highest))
 
 
-def _ruin_of_a_winner(walk: Walk, sitting: Sitting, work: Work) -> Figure:
+def _ruin_of_a_winner(walk: Walk, sitting: Sitting, work: Budget) -> Figure:
     """Lundberg's inequality bounds the chance of ruin from the ceiling."""
     rate = 0.0
     if walk.states == 1:
@@ -199,7 +199,7 @@ def _ruin_of_a_winner(walk: Walk, sitting: Sitting, work: Work) -> Figure:
 
 
 def _under_a_ceiling(
-    walk: Walk, sitting: Sitting, work: Work, unsure: Callable[[Board, float], float]
+    walk: Walk, sitting: Sitting, work: Budget, unsure: Callable[[Board, float], float]
 ) -> tuple[Board, Ending]:
     """Raise the ceiling until what it leaves `unsure`, given the board and the chance of reaching it, is nothing."""
     start = Board.of(walk, sitting, 1).start

@@ -11,10 +11,10 @@ from parsheet.bankroll.survival import Survival
 from parsheet.bankroll.transient import follow
 from parsheet.bankroll.walk import Walk
 from parsheet.model.values import Number
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 
-def net_quantiles(walk: Walk, rounds: int, levels: Sequence[float], work: Work) -> list[Quantile]:
+def net_quantiles(walk: Walk, rounds: int, levels: Sequence[float], work: Budget) -> list[Quantile]:
     """Of the net win of so many rounds, by following a bankroll that is too large to be lost."""
     work.spend(rounds * 2e-5, "following so many rounds with memory")
     start = (rounds * walk.loss + 1) * walk.unit
@@ -29,7 +29,7 @@ def net_quantiles(walk: Walk, rounds: int, levels: Sequence[float], work: Work) 
     return [Quantile(net(level), net(level - error), net(level + error)) for level in levels]
 
 
-def lasting(walk: Walk, stake: Number, starts: Sequence[Number], rounds: int, work: Work) -> Survival:
+def lasting(walk: Walk, stake: Number, starts: Sequence[Number], rounds: int, work: Budget) -> Survival:
     courses = [follow(Board.of(walk, Sitting(stake, each, None, rounds), rounds), rounds, work) for each in starts]
     over = [np.pad(each.over.astype(float), (0, rounds + 1 - len(each.over)), "edge") for each in courses]
     return Survival(np.clip(1 - np.array(over), 0, 1), max(each.ending.error for each in courses) + 1e-15)

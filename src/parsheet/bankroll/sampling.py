@@ -14,7 +14,7 @@ from parsheet.bankroll.survival import Survival
 from parsheet.errors import OutOfReach
 from parsheet.model.values import Number
 from parsheet.results import Z99, Figure, exact, simulated, unknown
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 from parsheet.simulate.intervals import student
 
 MOST_SITTINGS = 200_000
@@ -32,7 +32,9 @@ class Played(NamedTuple):
     """How many sittings were still going when the work ran out."""
 
 
-def _play(dealer: Dealer, count: int, start: float, ends: tuple[float, float], most: int | None, work: Work) -> Played:
+def _play(
+    dealer: Dealer, count: int, start: float, ends: tuple[float, float], most: int | None, work: Budget
+) -> Played:
     left, rounds = np.full(count, start), np.full(count, np.inf)
     run, streaks, playing, done = np.zeros(count), np.zeros(count), np.arange(count), 0
     dealer.seat(count)
@@ -51,17 +53,17 @@ def _play(dealer: Dealer, count: int, start: float, ends: tuple[float, float], m
     return Played(left, rounds, streaks, 0)
 
 
-def _as_many_as_fit(play: Callable[[int, Work], Played], work: Work, dealer: Dealer) -> Played:
+def _as_many_as_fit(play: Callable[[int, Budget], Played], work: Budget, dealer: Dealer) -> Played:
     """A few sittings, which are thrown away, tell how many the work allows."""
-    trial = Work(work.budget / 3, work.progress)
+    trial = Budget(work.budget / 3, work.progress)
     pilot = play(_PILOT, trial)
     if pilot.open:
         return pilot
     each = (float(pilot.rounds.mean()) + dealer.ahead - 1) * (dealer.seconds + 3e-8)
-    return play(int(min(MOST_SITTINGS, max(_PILOT, work.budget / 2 / each))), Work(4 * work.budget, work.progress))
+    return play(int(min(MOST_SITTINGS, max(_PILOT, work.budget / 2 / each))), Budget(4 * work.budget, work.progress))
 
 
-def sample(dealer: Dealer, sitting: Sitting, work: Work) -> tuple[Figures, int]:
+def sample(dealer: Dealer, sitting: Sitting, work: Budget) -> tuple[Figures, int]:
     """The figures, and the number of sittings played."""
     start, hair = float(sitting.start), float(sitting.stake) * _HAIR
     ends = float(sitting.stake) - hair, np.inf if sitting.goal is None else float(sitting.goal) - hair
@@ -84,7 +86,7 @@ def sample(dealer: Dealer, sitting: Sitting, work: Work) -> tuple[Figures, int]:
     return found, len(played.left)
 
 
-def sample_streaks(dealer: Dealer, rounds: int, work: Work) -> dict[int, Figure]:
+def sample_streaks(dealer: Dealer, rounds: int, work: Budget) -> dict[int, Figure]:
     played = _as_many_as_fit(lambda count, work: _play(dealer, count, 0, (-np.inf, np.inf), rounds, work), work, dealer)
     if played.open:
         raise OutOfReach("sittings are too long to play out within the budget")
@@ -100,7 +102,7 @@ def sample_lasting(
         raise OutOfReach("sittings are too long to play out within the budget")
     ends, rows = (float(stake) * (1 - _HAIR), np.inf), []
     for start in starts:
-        played = _play(dealer, count, float(start), ends, rounds, Work(np.inf))
+        played = _play(dealer, count, float(start), ends, rounds, Budget(np.inf))
         ruined = np.bincount(played.rounds[played.left < ends[0]].astype(int), minlength=rounds + 1)
         rows.append(1 - np.cumsum(ruined) / count)
     return Survival(np.array(rows), Z99 / 2 / sqrt(count)), count

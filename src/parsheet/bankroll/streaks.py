@@ -12,12 +12,12 @@ import numpy as np
 from parsheet.bankroll.pay_distribution import EPSILON
 from parsheet.bankroll.walk import Walk
 from parsheet.results import Figure, exact, numeric
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 _TASK = "finding the longest losing streak"
 
 
-def longest_streak(walk: Walk, rounds: int, percent: int, work: Work) -> Figure:
+def longest_streak(walk: Walk, rounds: int, percent: int, work: Budget) -> Figure:
     """The shortest length that the longest run stays within with this chance."""
     within = cache(lambda length: _no_run(walk, rounds, length + 1, work))
     error = 4 * (rounds + 1) * (walk.slack + EPSILON * (len(walk.moves) + walk.states))
@@ -38,7 +38,7 @@ def longest_streak(walk: Walk, rounds: int, percent: int, work: Work) -> Figure:
     return exact(low) if low == high else numeric(float(low), float(high - low))
 
 
-def _no_run(walk: Walk, rounds: int, run: int, work: Work) -> float:
+def _no_run(walk: Walk, rounds: int, run: int, work: Budget) -> float:
     if run > rounds:
         return 1.0
     loses, states = walk.transitions(walk.steps < 0), walk.states

@@ -19,7 +19,7 @@ from parsheet.bankroll.fourier import convolved, quick_size, rounding
 from parsheet.bankroll.lattice import MOST_CELLS, Board, Chances, Ending
 from parsheet.bankroll.pay_distribution import EPSILON, Floats
 from parsheet.errors import OutOfReach
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 _NEGLIGIBLE = 1e-14
 _TASK = "following every bankroll round by round"
@@ -32,18 +32,18 @@ class Course(NamedTuple):
     """The chance that play is over after each number of rounds from 0, as far as it was followed."""
 
 
-def follow(board: Board, rounds: int, work: Work, *, to_median: bool = False) -> Course:
+def follow(board: Board, rounds: int, work: Budget, *, to_median: bool = False) -> Course:
     """Up to `rounds`, or with `to_median` only until play is surely more likely over than not."""
     if not board.walk.slack:
         try:
-            return _Follower(board, Work(_EXACT_SECONDS), exactly=True).run(rounds, to_median)
+            return _Follower(board, Budget(_EXACT_SECONDS), exactly=True).run(rounds, to_median)
         except OutOfReach:
             pass
     return _Follower(board, work, exactly=False).run(rounds, to_median)
 
 
 class _Follower:
-    def __init__(self, board: Board, work: Work, *, exactly: bool) -> None:
+    def __init__(self, board: Board, work: Budget, *, exactly: bool) -> None:
         walk = board.walk
         self.board, self.work, self.exactly, self.loss = board, work, exactly, walk.loss
         self.kind: Any = object if exactly else float

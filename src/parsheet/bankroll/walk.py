@@ -19,7 +19,7 @@ from parsheet.exact.figures import figures
 from parsheet.exact.figures.jackpots import Meters
 from parsheet.exact.figures.round_law import Round
 from parsheet.exact.figures.round_total import Totals
-from parsheet.exact.markov.distribution import Lister
+from parsheet.exact.markov.distribution import DistributionSolver
 from parsheet.exact.markov.longest_paths import highest, is_unbounded
 from parsheet.exact.plays import analyze_play
 from parsheet.exact.reels.spin import order_matters
@@ -28,7 +28,7 @@ from parsheet.model.slot import Slot
 from parsheet.model.values import Number
 from parsheet.results import Figure, PlayResult, exact, numeric
 from parsheet.rules.program import play_program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 MOST_STATES = 2_000
 FAR = 2**60
@@ -119,7 +119,7 @@ class Drift(NamedTuple):
     worths: Floats
 
 
-def walk_of(model: Model, play: Play, strategy: str | None, work: Work) -> Walk:
+def walk_of(model: Model, play: Play, strategy: str | None, work: Budget) -> Walk:
     """Raises `OutOfReach` if the chances cannot be had without sampling."""
     program = play_program(model, play, strategy=strategy, meters=False)
     for jackpot in model.jackpots.values():
@@ -163,12 +163,12 @@ def _independent(found: PlayResult, played: Round | None) -> Walk:
     return Walk(moves, means, [max(0.0, listing.tail.value)], listed, slack, lister.unit)
 
 
-def _least(lister: Lister, source: int, target: int, stake: Number) -> Move:
+def _least(lister: DistributionSolver, source: int, target: int, stake: Number) -> Move:
     """The worst round, whose chance may have been rounded to nothing."""
     return Move(source, target, lister.start * lister.unit - stake, Fraction(0))
 
 
-def _chained(played: Round, play: Play, work: Work) -> Walk:
+def _chained(played: Round, play: Play, work: Budget) -> Walk:
     solver, run, view, stake = played.solver, played.long_run, played.net, play.stake or 0
     played.require()
     if played.program.cap is not None and played.most > played.program.cap:
@@ -183,7 +183,7 @@ def _chained(played: Round, play: Play, work: Work) -> Walk:
     for state, at in exits:
         if not solver.chances(view)[at]:
             continue
-        lister = Lister(solver, [(at, ONE)], view)
+        lister = DistributionSolver(solver, [(at, ONE)], view)
         listed = (_LISTED * lister.unit if endless else most) if listed is None else listed
         listing = lister.listing(listed, work.budget / 4, exactly=1.0)  # type: ignore[arg-type]
         errors[state] += float(listing.error)

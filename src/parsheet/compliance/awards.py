@@ -11,7 +11,7 @@ from parsheet.model.slot import Slot, pay_for
 from parsheet.model.values import Number, text
 from parsheet.results import Figure, PlayResult, Result, SlotResult, exact, unknown
 from parsheet.rules.program import jackpot_mark, play_program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 MARK = "top award"
 _ADVICE = f'put mark("{MARK}") in the rules where it is won'
@@ -74,6 +74,6 @@ def _chance_in_window(slot: Slot, kind: str, name: str, run: int) -> Figure:
     if kind == "cluster":
         return unknown(f"the chance of one cluster pay is not worked out; {_ADVICE}")
     try:
-        return exact(entry_hits(slot, kind, name, run, Work(10.0))[1])
+        return exact(entry_hits(slot, kind, name, run, Budget(10.0))[1])
     except OutOfReach as error:
         return unknown(f"{error.cause}; {_ADVICE}")

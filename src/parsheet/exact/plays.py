@@ -15,14 +15,14 @@ from parsheet.exact.markov.moments import Solver
 from parsheet.exact.mdp.best_play import BestPlay
 from parsheet.exact.passes.running_totals import prepaid
 from parsheet.exact.statespace import refinement
-from parsheet.exact.statespace.abstraction import Lessons
+from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer
 from parsheet.exact.statespace.refinement import Builder, survey_rounds
 from parsheet.model.game import Model, Play
 from parsheet.results import PlayResult
 from parsheet.rules.ir import Program
 from parsheet.rules.program import play_program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Analysed:
 def analyze_play(
     model: Model,
     play: Play,
-    work: Work,
+    work: Budget,
     *,
     distribution: bool = False,
     strategy: str | None = None,
@@ -49,17 +49,17 @@ def analyze_play(
     if program.cap is not None and (program.uses("wager") or program.remembers):
         # A cap cannot be applied afterwards to these, so the rules apply it, if that leaves few enough states.
         running = play_program(model, play, strategy=strategy, meters=False, running_total=True)
-        trial = Work(work.budget / 8, work.progress, work.cluster)
+        trial = Budget(work.budget / 8, work.progress, work.cluster)
         try:
             if (
                 not model.jackpots
-                and not (whole := Builder(running, trial, Lessons(probing=probing)).whole()).graph.cuts
+                and not (whole := Builder(running, trial, Abstraction(probing=probing)).whole()).graph.cuts
             ):
                 trial.budget = work.budget
                 return _solved(whole, model, play, distribution, detail)
         except OutOfReach:
             pass
-    builder = Builder(program, work, Lessons(detail == "full", probing))
+    builder = Builder(program, work, Abstraction(detail == "full", probing))
     if paid_early := _paid_early(builder):
         explorer, recounts = paid_early
         return _solved(explorer, model, play, distribution, detail, recounts)
@@ -82,7 +82,7 @@ def _paid_early(builder: Builder) -> tuple[Explorer, Recounts] | None:
         return None
 
     def graph_of(program: Program) -> Explorer:
-        fresh = Builder(program, work, Lessons(lessons.thorough, lessons.probing))
+        fresh = Builder(program, work, Abstraction(lessons.thorough, lessons.probing))
         for most_nodes in (refinement.GLANCE, refinement.FIRST_LOOK):
             explorer, done = fresh.look(most_nodes)
             if done and not explorer.graph.cuts:
@@ -109,7 +109,7 @@ def refuse_endless_growth(model: Model, play: Play, strategy: str | None) -> Non
     """Raise if a short look shows that the play's mean or variance is infinite."""
     program = play_program(model, play, strategy=strategy, meters=False)
     if program.cap is None and may_compound(program):
-        builder = Builder(program, Work(20), Lessons(thorough=False))
+        builder = Builder(program, Budget(20), Abstraction(thorough=False))
         with suppress(OutOfReach), ctx.workprec(PRECISION):
             explorer, done = builder.look(refinement.FIRST_LOOK)
             if not done:
@@ -143,5 +143,5 @@ def _best_in(explorer: Explorer, model: Model) -> BestPlay:
 
 
 def best_play(model: Model, play: Play, budget: float) -> BestPlay | None:
-    explorer = _explored(Builder(play_program(model, play), Work(budget), Lessons(thorough=False)))
+    explorer = _explored(Builder(play_program(model, play), Budget(budget), Abstraction(thorough=False)))
     return _best_in(explorer, model) if explorer.graph.options else None

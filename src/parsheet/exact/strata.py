@@ -14,12 +14,12 @@ from typing import NamedTuple
 from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.scalars import ONE, ZERO, as_number, is_exact
 from parsheet.exact.figures.round_law import Round
-from parsheet.exact.markov.distribution import Lister, Listing
+from parsheet.exact.markov.distribution import DistributionSolver, Listing
 from parsheet.exact.markov.longest_paths import highest, is_unbounded
 from parsheet.exact.markov.moments import Solver
 from parsheet.exact.passes.inlining import inlined, is_recursive
-from parsheet.exact.statespace.abstract_values import StandIn, frozen
-from parsheet.exact.statespace.abstraction import Lessons
+from parsheet.exact.statespace.abstract_values import AbstractValue, frozen
+from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer
 from parsheet.exact.statespace.refinement import Builder
 from parsheet.exact.statespace.transitions import DRAWS, PAYS, Tally, View
@@ -29,7 +29,7 @@ from parsheet.model.values import Number, Value, tidy, whole_weights
 from parsheet.rules.effects import Footprint
 from parsheet.rules.emitter import Emitter, Label
 from parsheet.rules.ir import RANDOM, UNCOUNTED, Const, Function, Loop, Op, Program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 EARLIER = "(before the gate)"
 """The label under which the new program pays what a round had won when it arrived."""
@@ -67,7 +67,7 @@ class _Arrival(NamedTuple):
     wins: dict[Number, Number]
 
 
-def split(program: Program, hard: Collection[int], work: Work) -> Split | None:
+def split(program: Program, hard: Collection[int], work: Budget) -> Split | None:
     """`hard` has the lines that are out of reach. None if too many rounds come to them, or in too many ways."""
     if program.remembers or program.uses("wager", "choose"):
         return None
@@ -91,11 +91,11 @@ def split(program: Program, hard: Collection[int], work: Work) -> Split | None:
     return None
 
 
-def _split(program: Program, hard: Collection[int], test: Callable[[Function], bool], work: Work) -> Split | None:
+def _split(program: Program, hard: Collection[int], test: Callable[[Function], bool], work: Budget) -> Split | None:
     def leads(name: str) -> bool:
         return any(map(test, program.reach(name)))
 
-    flat, lessons = inlined(program, leads), Lessons()
+    flat, lessons = inlined(program, leads), Abstraction()
     top, footprint = flat.functions[flat.entry], Footprint(flat)
 
     def is_gate(ops: tuple[Op, ...], looped: bool) -> bool:
@@ -168,7 +168,7 @@ class _Gated:
 
     def _listed(self, nodes: list[int], view: View) -> list[dict[Number, Number]]:
         most, work = highest(self.solver, PAYS), self.table.work
-        lister = Lister(self.solver, [(at, ONE) for at in nodes], view)
+        lister = DistributionSolver(self.solver, [(at, ONE) for at in nodes], view)
         return [_chances(each) for each in lister.apart(max(most[at] for at in nodes), work.budget / 4)]
 
     def _rest(self, view: View) -> dict[Number, Number]:
@@ -198,7 +198,7 @@ class _Gated:
 
 
 def _is_ordinary(value: Value) -> bool:
-    return all(map(_is_ordinary, value)) if isinstance(value, tuple) else not isinstance(value, StandIn | Window)
+    return all(map(_is_ordinary, value)) if isinstance(value, tuple) else not isinstance(value, AbstractValue | Window)
 
 
 def _chances(listing: Listing) -> dict[Number, Number]:

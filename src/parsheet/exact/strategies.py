@@ -10,7 +10,7 @@ from parsheet.exact.algebra.scalars import PRECISION
 from parsheet.exact.plays import best_play
 from parsheet.machine.player import Choice, Strategy
 from parsheet.model.game import Model, Play, Race
-from parsheet.runtime.budget import BUDGET, Work
+from parsheet.runtime.budget import BUDGET, Budget
 
 _solving = threading.Lock()
 
@@ -24,7 +24,7 @@ def _solved(model: Model, subject: Play | Race) -> Strategy:
         from parsheet.exact.races.analysis import analyze_race
         from parsheet.exact.races.turns import Plan
 
-        plan = analyze_race(model, subject, Work(BUDGET)).strategy
+        plan = analyze_race(model, subject, Budget(BUDGET)).strategy
         return plan.strategy() if isinstance(plan, Plan) else lambda _: 0
 
 

@@ -39,7 +39,7 @@ class _Diary(Ledger):
         self.events.append({"type": "mark", "name": name})
 
 
-class Scribe:
+class BookWriter:
     def __init__(self, job: Job, payout: Callable[[Number], int], seed: int) -> None:
         self.job, self.payout = replace(job, measure=replace(job.measure, distribution=True)), payout
         self.shelf: Shelf = {}

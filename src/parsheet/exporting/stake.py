@@ -16,7 +16,7 @@ from parsheet.analysis.analysis import analyze
 from parsheet.analysis.simulation import job_of
 from parsheet.bankroll.pay_distribution import common_unit
 from parsheet.errors import GameError, OutOfReach
-from parsheet.exporting.books import Scribe, Shelf
+from parsheet.exporting.books import BookWriter, Shelf
 from parsheet.exporting.result import Export, Mode
 from parsheet.exporting.weights import LARGEST, weights
 from parsheet.model.game import Model, Play
@@ -114,7 +114,7 @@ class _Press:
         tail = max(0.0, float(listed.tail)) if listed and chances else 1.0
         job = job_of(self.model, play, self.strategy)
         self.warnings += arrangements(job.program)
-        scribe = Scribe(job, payout, self.seed)
+        scribe = BookWriter(job, payout, self.seed)
         scribe.collect(self.books, self.progress)
         met = scribe.hunt(chances if tail < 1e-9 else None, self.budget / 8, self.progress)
         if tail > 1e-9:

@@ -12,7 +12,7 @@ from parsheet.bankroll.walk import walk_of
 from parsheet.errors import OutOfReach
 from parsheet.model.game import Model, Play
 from parsheet.rules.program import play_program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 _SECONDS = 3.0
 """For each of the walk, the ranges and the survival."""
@@ -39,11 +39,11 @@ def dependence(model: Model, play: Play, asked: Questions, strategy: str | None,
     starts, ranges = [stake * each for each in asked.stakes], {}
     with suppress(OutOfReach):
         if not program.uses("choose"):  # Best play would have to be found again.
-            walk, work = walk_of(model, play, strategy, Work(_SECONDS)), Work(_SECONDS)
+            walk, work = walk_of(model, play, strategy, Budget(_SECONDS)), Budget(_SECONDS)
             with suppress(OutOfReach):
                 for plays in () if program.uses("wager") else asked.plays:
                     ranges[plays] = net_quantiles(walk, plays, asked.levels, work)
-            return Dependence(ranges, lasting(walk, stake, starts, asked.rounds, Work(_SECONDS)), 0)
+            return Dependence(ranges, lasting(walk, stake, starts, asked.rounds, Budget(_SECONDS)), 0)
     with suppress(OutOfReach):
         if seed is not None:
             dealer, _ = dealer_of(model, play, strategy, None, seed)

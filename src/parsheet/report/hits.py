@@ -11,7 +11,7 @@ from parsheet.report.cells import Cell, added, confirmed, copy, less, odds, prod
 from parsheet.report.document import Part, Remark, Row, Table
 from parsheet.report.slots import SlotCells, reel_names
 from parsheet.results import Figure, NearMiss, SlotResult
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 _BUDGET = 5.0
 
@@ -152,7 +152,7 @@ def _scatter(slot: Slot, name: str, counts: Mapping[int, Figure], cells: SlotCel
 
 def _window_pays(slot: Slot, kind: str, table: PayTable, cells: SlotCells) -> Iterator[Part]:
     """Each entry's part is the mean pay of the slot with every other entry at 0. The parts must add up to the whole."""
-    title, work, found = f"Hits of the {kind} pays", Work(_BUDGET), {}
+    title, work, found = f"Hits of the {kind} pays", Budget(_BUDGET), {}
     try:
         whole, _ = table_hits(slot, kind, table, work)
         for name, pays in table.items():

@@ -20,7 +20,7 @@ class Undetermined(OutOfReach):
     """The file does not fix the figure, so that no amount of work or play would find it."""
 
 
-class Work:
+class Budget:
     def __init__(self, budget: float, progress: Progress = quietly, cluster: "Cluster | None" = None) -> None:
         """Large scans go to the `cluster`, if there is one, and are booked all the same."""
         self.budget, self.cluster = budget, cluster

@@ -19,7 +19,7 @@ from parsheet.exact.plays import analyze_play
 from parsheet.exact.reels.spin import Spin
 from parsheet.model.game import Model
 from parsheet.model.slot import Slot
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 from parsheet.tune.design_space import Blueprint
 from parsheet.tune.targets import Target, top_line_award
 from parsheet.tune.variables import Design, Vector
@@ -54,7 +54,7 @@ class Gauge:
 
     blueprint: Blueprint
     targets: Sequence[Target]
-    read: Callable[[Design, Work], Vector]
+    read: Callable[[Design, Budget], Vector]
     budget: float
     tell: Callable[[], None]
     """Called before each measurement."""
@@ -67,7 +67,7 @@ class Gauge:
         """None for a design that is no game, such as one whose free spins need not end."""
         if design not in self.trials:
             self.tell()
-            work, trial = Work(self.budget), None
+            work, trial = Budget(self.budget), None
             try:
                 values = tuple(self.read(design, work).tolist())
                 miss = sum(abs(each.gap(value)) / each.size for each, value in zip(self.targets, values, strict=True))
@@ -82,7 +82,7 @@ class Gauge:
     def aiming_at(self, targets: Sequence[Target]) -> "Gauge":
         """A gauge with other ranges for the same figures, which shares these measurements."""
 
-        def read(design: Design, work: Work) -> Vector:
+        def read(design: Design, work: Budget) -> Vector:
             spent, trial = self.spent, self(design)
             if trial is None:
                 raise GameError("this design is no game")
@@ -92,7 +92,7 @@ class Gauge:
         return Gauge(self.blueprint, targets, read, self.budget, self.tell)
 
 
-def exact_values(blueprint: Blueprint, targets: Sequence[Target], design: Design, work: Work) -> Vector:
+def exact_values(blueprint: Blueprint, targets: Sequence[Target], design: Design, work: Budget) -> Vector:
     model = blueprint.model(design)
     slot = lined_slot(model, blueprint.slots)
     listed = slot is None and any(each.kind == "top_award" for each in targets)
@@ -111,7 +111,7 @@ class Sketch:
         self.blueprint, self.targets = blueprint, targets
         self._known: dict[Design, Vector] = {}
 
-    def traits(self, design: Design, work: Work) -> Vector:
+    def traits(self, design: Design, work: Budget) -> Vector:
         """For each target and slot, the figure of a single spin that the target follows."""
         if design not in self._known:
             model = self.blueprint.model(design)
@@ -119,7 +119,7 @@ class Sketch:
             self._known[design] = np.array([self._of_slot(model, slot, work) for slot in slots]).T
         return self._known[design]
 
-    def _of_slot(self, model: Model, slot: Slot, work: Work) -> Vector:
+    def _of_slot(self, model: Model, slot: Slot, work: Budget) -> Vector:
         bet, found = model.plays[self.blueprint.play].bet, np.zeros(len(self.targets))
         forms = slot.reveals.outcomes if slot.reveals else ((slot, 1),)
         for form, often in forms:
@@ -127,10 +127,10 @@ class Sketch:
             found += [often * _trait(each, spin) for each in self.targets]
         return found / sum(often for _, often in forms)
 
-    def fitted(self, anchor: Trial, others: Sequence[Trial], budget: float) -> Callable[[Design, Work], Vector]:
+    def fitted(self, anchor: Trial, others: Sequence[Trial], budget: float) -> Callable[[Design, Budget], Vector]:
         """A reading that is right at the anchor, and as near as can be at the others."""
-        base = self.traits(anchor.design, Work(budget))
-        moves = np.array([self.traits(each.design, Work(budget)) - base for each in others])
+        base = self.traits(anchor.design, Budget(budget))
+        moves = np.array([self.traits(each.design, Budget(budget)) - base for each in others])
         rises = np.array([np.subtract(each.values, anchor.values) for each in others])
         slopes = np.array([np.linalg.lstsq(moves[:, at], rises[:, at])[0] for at in range(len(self.targets))])
         return lambda design, work: anchor.values + (slopes * (self.traits(design, work) - base)).sum(axis=1)

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from parsheet.errors import GameError
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 from parsheet.tune.evaluators import Gauge, Sketch, Trial
 from parsheet.tune.search import Search
 from parsheet.tune.targets import Target
@@ -88,7 +88,7 @@ def _telling(search: Search, sketch: Sketch) -> Sequence[Design]:
     def probe(design: Design) -> Vector | None:
         search.gauge.tell()
         try:
-            before, after = (sketch.traits(each, Work(search.gauge.budget)) for each in (search.at.design, design))
+            before, after = (sketch.traits(each, Budget(search.gauge.budget)) for each in (search.at.design, design))
         except GameError:
             return None
         moves[design] = abs(after - before).ravel()

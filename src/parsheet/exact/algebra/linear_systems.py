@@ -13,7 +13,7 @@ from flint import arb_mat, fmpq_mat
 
 from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, is_exact
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 Rows: TypeAlias = dict[int, dict[int, Any]]
 MAX_BITS = 200_000
@@ -25,7 +25,7 @@ class Diverges(Exception):
     """The expected number of visits to some state is infinite."""
 
 
-def tamed(value: Scalar, terms: int, work: Work) -> Scalar:
+def tamed(value: Scalar, terms: int, work: Budget) -> Scalar:
     """Book the sums that made a value. A fraction that is too long to go on with becomes a ball."""
     bits = value.height_bits() if is_exact(value) else 0
     work.spent += terms * (2e-6 + bits**1.5 * 8e-11)
@@ -43,7 +43,7 @@ def _star(loop: Scalar) -> Scalar:
 class Chain:
     """The matrix A, made ready for any b. Entries that are absent, or false, are 0."""
 
-    def __init__(self, rows: Rows, work: Work, star: Callable[[Any], Any] | None = None) -> None:
+    def __init__(self, rows: Rows, work: Budget, star: Callable[[Any], Any] | None = None) -> None:
         """`rows` is used up. For entries that are not scalars, `star` gives 1 / (1 - x)."""
         self.work, self.is_scalar = work, star is None
         self._steps: list[tuple[int, Any, dict[int, Any], list[tuple[int, Any]]]] = []
@@ -124,7 +124,7 @@ class Chain:
         return found
 
 
-def solved(rows: Rows, given: Mapping[int, Scalar], work: Work) -> dict[int, Scalar]:
+def solved(rows: Rows, given: Mapping[int, Scalar], work: Budget) -> dict[int, Scalar]:
     """Solve one system of any shape, component by component."""
     found: dict[int, Scalar] = {}
     for component in components(rows, rows.__getitem__):

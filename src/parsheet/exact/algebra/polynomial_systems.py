@@ -15,14 +15,14 @@ from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.linear_systems import Chain, Diverges, Rows, solved
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, as_number, between, is_exact, middle, rational
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 Equations: TypeAlias = dict[int, list[tuple[Scalar, tuple[int, ...]]]]
 """For each unknown, its terms: a positive coefficient and the unknowns that it multiplies."""
 Values: TypeAlias = dict[int, Scalar]
 
 
-def least(equations: Equations, work: Work) -> Values:
+def least(equations: Equations, work: Budget) -> Values:
     """Raises `Diverges` where the solution is critical: then expected lengths are infinite."""
     positive: set[int] = set()
     while more := {at for at in equations.keys() - positive if any(positive.issuperset(t) for _, t in equations[at])}:
@@ -45,7 +45,7 @@ def callees(equations: Equations) -> set[int]:
     return {factors[1] for terms in equations.values() for _, factors in terms if len(factors) == 2}
 
 
-def given_callees(equations: Equations, guess: Mapping[int, Scalar], work: Work) -> Values:
+def given_callees(equations: Equations, guess: Mapping[int, Scalar], work: Budget) -> Values:
     rows: Rows = {at: {} for at in equations}
     constants = dict.fromkeys(equations, ZERO)
     for at, terms in equations.items():
@@ -59,7 +59,7 @@ def given_callees(equations: Equations, guess: Mapping[int, Scalar], work: Work)
     return solved(rows, constants, work)
 
 
-def verified(equations: Equations, guess: Mapping[int, Scalar], work: Work) -> Values | None:
+def verified(equations: Equations, guess: Mapping[int, Scalar], work: Budget) -> Values | None:
     """The least solution, if the guess gives it."""
     try:
         found = given_callees(equations, guess, work)
@@ -91,7 +91,7 @@ def _applied(equations: Equations, values: Values) -> Values:
     return found
 
 
-def _nonlinear(equations: Equations, work: Work) -> Values:
+def _nonlinear(equations: Equations, work: Budget) -> Values:
     near = _newton(equations, work)
     guess = {at: rational(Fraction(as_number(middle(near[at]))).limit_denominator(2**100)) for at in callees(equations)}
     plausible = all(abs(near[at] - value) < near[at] * fmpq(1, 2**230) for at, value in guess.items())
@@ -107,7 +107,7 @@ def _nonlinear(equations: Equations, work: Work) -> Values:
     raise Diverges
 
 
-def _newton(equations: Equations, work: Work) -> Values:
+def _newton(equations: Equations, work: Budget) -> Values:
     values: Values = dict.fromkeys(equations, ZERO)
     size = sum(map(len, equations.values()))
     for _ in range(120):

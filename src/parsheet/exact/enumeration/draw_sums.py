@@ -6,12 +6,12 @@ from math import comb
 from parsheet.exact.enumeration.scan import Hands
 from parsheet.model.kept_dice import kept_sums
 from parsheet.model.values import Number, tidy
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 _TASK = "summing these draws"
 
 
-def sums_of(hands: Hands, work: Work) -> dict[Number, int]:
+def sums_of(hands: Hands, work: Budget) -> dict[Number, int]:
     """The weight of each sum."""
     values, count = hands.values, hands.count
     if not count:
@@ -32,7 +32,7 @@ def sums_of(hands: Hands, work: Work) -> dict[Number, int]:
     return {tidy(total): ways for total, ways in sums.items()}
 
 
-def _dealt(hands: Hands, work: Work) -> dict[Number, int]:
+def _dealt(hands: Hands, work: Budget) -> dict[Number, int]:
     """Card by card, keeping the weight of each (cards taken, sum)."""
     partial: dict[tuple[int, Number], int] = {(0, 0): 1}
     later = sum(hands.weights)

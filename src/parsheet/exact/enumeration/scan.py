@@ -20,7 +20,7 @@ from parsheet.machine.window import Landing, Terms, Window, spun
 from parsheet.model.slot import Reel, Slot
 from parsheet.model.values import Number, Value, brief, tidy
 from parsheet.rules.ir import Function, Op, Program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 Stop: TypeAlias = tuple[int, int, int]
 """Position, height and weight, as in `Reel.stops`."""
@@ -159,7 +159,7 @@ class Job:
         called = dict.fromkeys(op.detail for op in self.function.code if op.name == "call")
         return [*self.function.code, *(op for name in called for op in self.program.ops(name))]
 
-    def foresee(self, seconds: float, work: Work) -> None:
+    def foresee(self, seconds: float, work: Budget) -> None:
         """Give up now if work that will be booked later cannot be afforded."""
         if not work.allows(seconds):
             work.spend(seconds, self.task, self.where)
@@ -256,7 +256,7 @@ def _scoring(slot: Slot, lines: int) -> float:
     return 2e-5 + by_line + whole * 6e-6
 
 
-def interpreted(job: Job, work: Work, most_endings: int) -> Scan:
+def interpreted(job: Job, work: Budget, most_endings: int) -> Scan:
     found, machine, size = Scan(), Machine(job.program), job.subjects.size
     job.foresee(min(size, 10**30) * _RUN, work)
     seconds = booked = 0.0
@@ -273,10 +273,10 @@ def interpreted(job: Job, work: Work, most_endings: int) -> Scan:
     return found
 
 
-_INTERPRETED: WeakKeyDictionary[Work, dict[Function, float]] = WeakKeyDictionary()
+_INTERPRETED: WeakKeyDictionary[Budget, dict[Function, float]] = WeakKeyDictionary()
 
 
-def scan(job: Job, work: Work, most_endings: int) -> Scan:
+def scan(job: Job, work: Budget, most_endings: int) -> Scan:
     """Run a job, or raise `OutOfReach` if it is past the budget or has more than `most_endings` endings."""
     subjects, each = job.subjects, _RUN + 3 * len(job.ops) * _STEP
     if isinstance(subjects, Windows):

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, times
-from parsheet.exact.markov.distribution import Lister, Listing
+from parsheet.exact.markov.distribution import DistributionSolver, Listing
 from parsheet.exact.markov.longest_paths import Extent, highest, is_unbounded
 from parsheet.exact.markov.moments import Solver
 from parsheet.exact.markov.stationary import LongRun
@@ -42,7 +42,7 @@ class Round:
         self.lost: dict[str, OutOfReach] = {}
         self.tallies = solver.tallies(self.shares, self.lost)
         """Right as far as the cuts, and for all labels but the lost ones."""
-        self._listers = cache(lambda view, sign: Lister(solver, self.ends, view, sign))
+        self._listers = cache(lambda view, sign: DistributionSolver(solver, self.ends, view, sign))
 
     @cached_property
     def _past_cuts(self) -> list[Op]:
@@ -113,7 +113,7 @@ class Round:
         found = highest(self.solver, PAYS)
         return max(found[at] for at in exits)
 
-    def lister(self, view: View, sign: int = 1) -> Lister:
+    def lister(self, view: View, sign: int = 1) -> DistributionSolver:
         self.require(_moves_money)
         return self._listers(view, sign)
 

@@ -52,7 +52,7 @@ class Listing:
         return self.expect(test)
 
 
-class Lister:
+class DistributionSolver:
     """Lists the amount in a view, or with `sign` -1 its negative, over the paths to some exits, each with a share."""
 
     def __init__(self, solver: Solver, ends: Ends, view: View, sign: int = 1) -> None:
@@ -120,7 +120,7 @@ class Lister:
 
 
 class _Evaluation:
-    def __init__(self, lister: Lister, form: type[Series], bench: Bench, length: int) -> None:
+    def __init__(self, lister: DistributionSolver, form: type[Series], bench: Bench, length: int) -> None:
         self.lister, self.form, self.bench, self.solver = lister, form, bench, lister.solver
         self.chances, self.mass = self.solver.chances(lister.view), self.solver.masses(lister.view)
         self.longest = length

@@ -16,7 +16,7 @@ from parsheet.exact.passes.inlining import is_recursive
 from parsheet.exact.statespace.graph import Graph
 from parsheet.exact.statespace.transitions import PAYS, Step
 from parsheet.rules.ir import Program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 _WIDTH = 16
 """Binary digits in a group."""
@@ -33,7 +33,7 @@ def may_compound(program: Program) -> bool:
     return False
 
 
-def check_growth(graph: Graph, work: Work) -> None:
+def check_growth(graph: Graph, work: Budget) -> None:
     steps = {step for rules in graph.rules for *_, step in rules if step.moves_money}
     try:
         if len({size for step in steps for size, _, _ in _pays(step)}) < 5:

@@ -19,11 +19,11 @@ from parsheet.exact.statespace.graph import UNIT, Entry, Graph
 from parsheet.exact.statespace.transitions import DRAWS, NOTHING, PAYS, Step, Tally, View
 from parsheet.model.values import Number
 from parsheet.rules.ir import RANDOM, UNCOUNTED
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 
 class Solver:
-    def __init__(self, graph: Graph, work: Work) -> None:
+    def __init__(self, graph: Graph, work: Budget) -> None:
         self.graph, self.work, self.rules = graph, work, graph.rules
         check_ways_out(graph)
         needs = [[each for rule in rules for each in rule[:2] if each] for rules in self.rules]

@@ -9,7 +9,7 @@ from parsheet.exact.statespace.graph import Graph
 from parsheet.exact.statespace.positions import Position
 from parsheet.model.values import brief
 from parsheet.results import to_float
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 
 def check_ways_out(graph: Graph) -> None:
@@ -55,7 +55,7 @@ def _holding(position: Position | None) -> str:
     return f" when {' and '.join(held)}" if held else ""
 
 
-def runaway(graph: Graph, equations: Equations, known: list[Scalar], work: Work) -> GameError:
+def runaway(graph: Graph, equations: Equations, known: list[Scalar], work: Budget) -> GameError:
     """The error for a recursion that makes one or more new calls for each call."""
     entries = {graph.nodes[at].entry for at in equations}
     calls = [

@@ -13,7 +13,7 @@ from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.components import components, reached
 from parsheet.exact.algebra.linear_systems import Chain
 from parsheet.exact.algebra.scalars import ZERO, Scalar
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 Vector: TypeAlias = tuple[Scalar, ...]
 MAX_PASSES = 500
@@ -39,7 +39,7 @@ class GoesRound(Exception):
 
 
 class Optimiser:
-    def __init__(self, actions: Mapping[int, list[Action]], judge: Judge, work: Work) -> None:
+    def __init__(self, actions: Mapping[int, list[Action]], judge: Judge, work: Budget) -> None:
         self.actions, self.judge, self.work = actions, judge, work
         self.components = list(components(actions, lambda at: [to for to in self._onward(at) if to in actions]))
         self.policy: dict[int, int] = {}

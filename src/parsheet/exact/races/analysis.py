@@ -11,14 +11,14 @@ from parsheet.results import RaceResult
 from parsheet.rules.effects import Footprint
 from parsheet.rules.program import TURN, race_program
 from parsheet.rules.unit import MINE
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 EXACT_WAYS = 1_000
 """The ways on, over all the states of a race, that are followed exactly for each second of the budget."""
 
 
 def analyze_race(
-    model: Model, race: Race, work: Work, *, distribution: bool = False, strategy: str | None = None
+    model: Model, race: Race, work: Budget, *, distribution: bool = False, strategy: str | None = None
 ) -> RaceResult:
     program = race_program(model, race, strategy=strategy)
     cells = Footprint(program).cells(program.functions[TURN])

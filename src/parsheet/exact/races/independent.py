@@ -19,7 +19,7 @@ from parsheet.exact.markov.moments import Solver
 from parsheet.exact.races.states import WON, Course
 from parsheet.exact.statespace.transitions import PAYS
 from parsheet.results import Distribution, RaceResult, WinChance
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 SMALL_TAIL = ONE / 10**12
 MOST_TURNS = 200_000
@@ -53,7 +53,7 @@ def independent_race(alone: Course, solver: Solver, distribution: bool) -> RaceR
 
 
 class _Player:
-    def __init__(self, scoring: fmpq_poly, stays: fmpq, work: Work) -> None:
+    def __init__(self, scoring: fmpq_poly, stays: fmpq, work: Budget) -> None:
         """`scoring` is the generating function of the number of turns that change the score."""
         self.stays, self.work, self.most = stays, work, scoring.degree()
         needs_more, left = [], ONE

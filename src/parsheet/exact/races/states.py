@@ -11,7 +11,7 @@ from typing import NamedTuple
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exact.algebra.components import reached
 from parsheet.exact.statespace.abstract_values import frozen
-from parsheet.exact.statespace.abstraction import Lessons
+from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer, Policy, Table
 from parsheet.exact.statespace.graph import Entry, Graph
 from parsheet.exact.statespace.refinement import Builder
@@ -20,7 +20,7 @@ from parsheet.model.values import Number, Value, brief
 from parsheet.rules.ir import Program
 from parsheet.rules.program import TURN
 from parsheet.rules.unit import MINE, MOVER, THEIRS, score_cell
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 WON = -1
 """What follows a turn that reaches the target."""
@@ -88,7 +88,7 @@ class Course:
             raise GameError(cause, self.race.where)
 
 
-def course_of(program: Program, race: Race, work: Work, *, alone: bool = False) -> Course:
+def course_of(program: Program, race: Race, work: Budget, *, alone: bool = False) -> Course:
     """With `alone`, the states of one player who has no rivals."""
     made: list[Course] = []
 
@@ -97,7 +97,7 @@ def course_of(program: Program, race: Race, work: Work, *, alone: bool = False) 
         made[:] = [Course(race, table, explorer.graph)]
         return explorer, _survey(made[0], explorer, most_nodes, 1 if alone else race.players)
 
-    explorer = Builder(program, work, Lessons(thorough=False), survey).whole()
+    explorer = Builder(program, work, Abstraction(thorough=False), survey).whole()
     if made[0].graph is not explorer.graph:
         raise OutOfReach("the race has too many states", race.where)
     for why in explorer.graph.cuts.values():

@@ -9,7 +9,7 @@ from dataclasses import fields
 from parsheet.exact.reels.automata import Automaton
 from parsheet.exact.reels.cost import Meter
 from parsheet.model.slot import Slot
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 _MOST_KEPT, _MOST_SECONDS = 256, 0.1
 _UNREAD = ("name", "where", "reels", "top", "lines", "spaced", "reveals")
@@ -26,7 +26,7 @@ def pay_rules(slot: Slot) -> str:
 def keeping(key: Hashable, meter: Meter, build: Callable[[Meter], Automaton]) -> Automaton:
     found = kept.get(key)
     if found is None:
-        work = Work(meter.work.budget, meter.work.progress)
+        work = Budget(meter.work.budget, meter.work.progress)
         try:
             found = build(Meter(work, meter.slot)), work.spent
         finally:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from parsheet.errors import OutOfReach
 from parsheet.model.slot import Slot
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 STEP = 6e-7
 """The seconds that one pass of a plain Python loop takes."""
@@ -13,7 +13,7 @@ MOST_STEPS = 4_000_000
 
 
 class Meter(NamedTuple):
-    work: Work
+    work: Budget
     slot: Slot
 
     @property

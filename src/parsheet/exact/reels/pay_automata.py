@@ -14,7 +14,7 @@ from parsheet.exact.reels.paylines import LineDiagram
 from parsheet.exact.reels.strip_order import generic_law, order_matters
 from parsheet.exact.reels.wilds import Boost
 from parsheet.model.slot import Slot, pay_for
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 _Run: TypeAlias = tuple[int, bool, Boost]
 """A way so far: the layer where it began, whether it has more than stand-ins, and its wilds."""
@@ -180,7 +180,7 @@ class Trackers:
         return linear(first, alphabets, step, meter)
 
 
-_SHARED: WeakKeyDictionary[Work, dict[tuple[Slot, bool], Trackers]] = WeakKeyDictionary()
+_SHARED: WeakKeyDictionary[Budget, dict[tuple[Slot, bool], Trackers]] = WeakKeyDictionary()
 
 
 def trackers_of(meter: Meter, probing: bool) -> Trackers:

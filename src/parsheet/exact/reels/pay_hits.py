@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from parsheet.exact.reels.spin import Spin
 from parsheet.model.slot import PayTable, Slot
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 
-def table_hits(slot: Slot, kind: str, table: PayTable, work: Work) -> tuple[Fraction, Fraction]:
+def table_hits(slot: Slot, kind: str, table: PayTable, work: Budget) -> tuple[Fraction, Fraction]:
     """The mean amount and number of the pays of one kind, had the slot only this table of them."""
     bare: dict[str, PayTable] = {f"{each}_pays": {} for each in ("line", "ways", "cluster", "count", "scatter")}
     amount, count = Fraction(), Fraction()
@@ -20,7 +20,7 @@ def table_hits(slot: Slot, kind: str, table: PayTable, work: Work) -> tuple[Frac
     return amount, count
 
 
-def entry_hits(slot: Slot, kind: str, name: str, run: int, work: Work) -> tuple[Fraction, Fraction]:
+def entry_hits(slot: Slot, kind: str, name: str, run: int, work: Budget) -> tuple[Fraction, Fraction]:
     """The mean ways and hits in one spin of one entry of the ways or count pays."""
     table: PayTable = getattr(slot, f"{kind}_pays")
     others = {each: dict.fromkeys(table[each], 0) for each in table if each == name or each in slot.wilds}

@@ -17,7 +17,7 @@ from parsheet.exact.reels.queries import Answers, Contexts, Question, contexts_o
 from parsheet.exact.reels.strip_order import order_matters, win_depends_on_order
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number, tidy
-from parsheet.runtime.budget import Undetermined, Work
+from parsheet.runtime.budget import Budget, Undetermined
 
 if TYPE_CHECKING:
     from parsheet.exact.reels.sweep import Sweep
@@ -42,7 +42,7 @@ class Spin:
         lines: int,
         bet: Number,
         questions: tuple[Question, ...],
-        work: Work,
+        work: Budget,
         probing: bool = False,
         *,
         thorough: bool = True,

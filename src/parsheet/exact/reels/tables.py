@@ -17,7 +17,7 @@ from parsheet.exact.reels.strip_order import order_shows
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number
 from parsheet.results import Figure, SlotResult, exact, unknown
-from parsheet.runtime.budget import Undetermined, Work
+from parsheet.runtime.budget import Budget, Undetermined
 
 _BUDGET = 30.0
 _ORDER = "it depends on the order of the strips, and only their counts are given"
@@ -62,7 +62,7 @@ def _line_needs_order(slot: Slot) -> bool:
     return any(order_shows(slot, reel, {row}, expanding) for reel, row in enumerate(slot.lines[0]))
 
 
-def _line_hits(form: _Form, work: Work) -> Iterator[tuple[str, int, int, Number]]:
+def _line_hits(form: _Form, work: Budget) -> Iterator[tuple[str, int, int, Number]]:
     """Each match that the first line is paid for: its name, its length, its weight and its amount."""
     slot, layout, often = form
     if _line_needs_order(slot):
@@ -89,7 +89,7 @@ def _line_tables(slot: Slot, forms: list[_Form]) -> tuple[dict[str, dict[int, in
     for name, length, _ in _entries(slot):
         hits.setdefault(name, {})[length] = 0
     paid: dict[tuple[str, int], Number] = {}
-    work = Work(_BUDGET)
+    work = Budget(_BUDGET)
     try:
         for form in forms if hits else ():
             for name, length, weight, amount in _line_hits(form, work):
@@ -127,7 +127,7 @@ def _scatters(slot: Slot, forms: list[_Form], name: str) -> dict[int, Figure]:
         return dict.fromkeys(slot.scatter_pays[name], unknown(_ORDER))
     weights: Counter[int] = Counter()
     for revealed, layout, often in forms:
-        contexts = contexts_of(layout, 0, [Question("count", (name,))], Meter(Work(float("inf")), revealed))
+        contexts = contexts_of(layout, 0, [Question("count", (name,))], Meter(Budget(float("inf")), revealed))
         for (count,), weight in zip(contexts.answers, contexts.weights, strict=True):
             weights[count] += weight * often
     return {count: exact(Fraction(weights[count], slot.cycle)) for count in sorted(weights)}

@@ -41,7 +41,7 @@ class Rebuild(Exception):
     """Something has been learned of the rules that makes the graph built so far useless."""
 
 
-class StandIn(ABC):
+class AbstractValue(ABC):
     @property
     @abstractmethod
     def key(self) -> Hashable:
@@ -52,7 +52,7 @@ class StandIn(ABC):
         """The signal for being handed to code that needs an ordinary value."""
 
 
-class Unlisted(StandIn):
+class Unlisted(AbstractValue):
     """A stand-in for a tuple or a number. It lives only in registers, where `WaryMachine` sees each use of it."""
 
     @property
@@ -109,4 +109,4 @@ def _frozen(value: Value) -> Hashable:
         return _TRUTHS[value]
     if kind is Table:
         return Table, id(value)
-    return (StandIn, value.key) if isinstance(value, StandIn) else value
+    return (AbstractValue, value.key) if isinstance(value, AbstractValue) else value

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.reels.spin import Question, Spin
-from parsheet.exact.statespace.abstract_values import Insufficient, Refused, Signal, StandIn
+from parsheet.exact.statespace.abstract_values import AbstractValue, Insufficient, Refused, Signal
 from parsheet.machine.window import Terms, Window
 from parsheet.model.values import Number, Value, tidy
 from parsheet.rules.operations import symbol_name, whole
@@ -22,7 +22,7 @@ class Limits:
     asking: OutOfReach | None = None
 
 
-class Glimpse(StandIn):
+class Glimpse(AbstractValue):
     def __init__(self, site: Hashable, terms: Terms, answers: dict[Question, Value], limits: Limits) -> None:
         """`answers` are those of a spin at `times=1`."""
         self.site, self.limits = site, limits

@@ -18,7 +18,7 @@ MAX_THRESHOLD = 4_000
 
 
 @dataclass
-class Lessons:
+class Abstraction:
     thorough: bool = True
     """Whether distributions will be asked for."""
     probing: bool = False

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from parsheet.errors import ClusterError, GameError, OutOfReach
 from parsheet.exact.algebra.scalars import ONE
 from parsheet.exact.statespace.abstract_values import Signal, Unlisted, frozen
-from parsheet.exact.statespace.abstraction import Lessons
+from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.deck_moves import Dealer, Decks
 from parsheet.exact.statespace.graph import UNIT, Entry, Exit, Graph, Node, Rule, told
 from parsheet.exact.statespace.moves import Forks
@@ -20,7 +20,7 @@ from parsheet.rules.effects import Footprint
 from parsheet.rules.flatten import stack_depth
 from parsheet.rules.ir import Function, Program
 from parsheet.rules.operations import FAULTS, explain
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 Policy: TypeAlias = Callable[[Position, Decks], int]
 """Gives the index of the option to take."""
@@ -35,7 +35,7 @@ _UNSTARTED = object()
 class Table:
     """Everything about a program that stays true from one graph of it to the next."""
 
-    def __init__(self, program: Program, work: Work, lessons: Lessons) -> None:
+    def __init__(self, program: Program, work: Budget, lessons: Abstraction) -> None:
         self.program, self.work, self.lessons = program, work, lessons
         self.footprint = Footprint(program)
         self.runner = Runner(program, self.footprint, work)

@@ -13,11 +13,11 @@ from parsheet.exact.enumeration.scan import Hands
 from parsheet.exact.statespace.abstract_pool import Pool
 from parsheet.exact.statespace.abstract_roll import Beyond, Paid, Tail, roll_of
 from parsheet.exact.statespace.abstract_values import frozen
-from parsheet.exact.statespace.abstraction import MAX_THRESHOLD, Lessons
+from parsheet.exact.statespace.abstraction import MAX_THRESHOLD, Abstraction
 from parsheet.exact.statespace.positions import Hop, Move, Position, Runner, free_serials, tell
 from parsheet.exact.statespace.scan_moves import Scanner
 from parsheet.exact.statespace.spin_moves import Spins
-from parsheet.exact.statespace.transitions import Deed, Term
+from parsheet.exact.statespace.transitions import Reward, Term
 from parsheet.machine.draws import Draw, probability, requested
 from parsheet.machine.window import Terms
 from parsheet.model.sources import Dice
@@ -31,7 +31,7 @@ _SCANNABLE, _HANDS_A_STATE = 50_000_000, 4_000
 
 
 class Forks:
-    def __init__(self, runner: Runner, footprint: Footprint, lessons: Lessons) -> None:
+    def __init__(self, runner: Runner, footprint: Footprint, lessons: Abstraction) -> None:
         self.runner, self.lessons, self.program = runner, lessons, runner.program
         self.scanner = Scanner(runner, footprint, lessons)
         self.spins = Spins(runner, self.scanner, lessons)
@@ -106,9 +106,11 @@ class Forks:
         before, count = others.pop(name, (0, 0))
         self.runner.work.spend(len(sums) * 3e-6, "following every case")
 
-        def paying(amount: Number) -> Deed:
+        def paying(amount: Number) -> Reward:
             pays = ((name, (before + amount, count + 1)), *others.items())
-            return Deed(rest.total + amount, rest.wagered, rest.hit or amount > 0, pays, rest.marks) if amount else rest
+            return (
+                Reward(rest.total + amount, rest.wagered, rest.hit or amount > 0, pays, rest.marks) if amount else rest
+            )
 
         return self._gathered((amount, weight, Hop(paying(amount), to)) for amount, weight in sums.items() if weight)
 

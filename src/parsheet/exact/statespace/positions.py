@@ -13,13 +13,13 @@ from flint import fmpq
 from parsheet.errors import OutOfReach
 from parsheet.exact.statespace.abstract_pool import Pool
 from parsheet.exact.statespace.abstract_values import Fork, Refused, Signal, Unlisted, WaryMachine, frozen
-from parsheet.exact.statespace.transitions import IDLE, NOTHING, Deed, Step, Term
+from parsheet.exact.statespace.transitions import IDLE, NOTHING, Reward, Step, Term
 from parsheet.machine.interpreter import Frame, Machine
 from parsheet.machine.ledger import Ledger
 from parsheet.model.values import Value
 from parsheet.rules.effects import Footprint
 from parsheet.rules.ir import Function, Op, Program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 Site = tuple[str, int]
 """A function's name and an op's place in it."""
@@ -64,17 +64,17 @@ class Position:
 
 
 class Hop(NamedTuple):
-    deed: Deed
+    deed: Reward
     to: Position
 
 
 class Runner:
-    def __init__(self, program: Program, footprint: Footprint, work: Work) -> None:
+    def __init__(self, program: Program, footprint: Footprint, work: Budget) -> None:
         self.program, self.work = program, work
         self.machine = Machine(program, footprint.forking)
         self._wary = WaryMachine(program, footprint.forking)
         self.positions: dict[Hashable, Position] = {}
-        self._steps: dict[Deed, Step] = {IDLE: NOTHING}
+        self._steps: dict[Reward, Step] = {IDLE: NOTHING}
         self._sums: dict[tuple[Term, ...], Step] = {}
         self.outcome: Value = None
         """The outcome that is being followed."""
@@ -97,7 +97,7 @@ class Runner:
         edit(frames)
         return self._run(machine, frames, memory)
 
-    def step(self, deed: Deed) -> Step:
+    def step(self, deed: Reward) -> Step:
         if deed not in self._steps:
             self._steps[deed] = Step(((1, deed, None),))
         return self._steps[deed]
@@ -140,7 +140,7 @@ class Runner:
         except (Fork, Refused) as stop:
             signal = stop
         self.work.spend(_RUN + _OP * (machine.steps - before), "following every case")
-        return Hop(Deed.of(ledger), self._paused(frames, tuple(machine.memory), signal, machine is self._wary))
+        return Hop(Reward.of(ledger), self._paused(frames, tuple(machine.memory), signal, machine is self._wary))
 
     def _paused(self, frames: list[Frame], memory: tuple[Value, ...], signal: Signal | None, wary: bool) -> Position:
         if isinstance(signal, Refused):

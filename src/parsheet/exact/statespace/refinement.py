@@ -12,10 +12,10 @@ from parsheet.exact.passes.branching_process import NO_COUNTER, with_retriggers
 from parsheet.exact.passes.dead_sums import without_idle_sums
 from parsheet.exact.passes.loop_bodies import with_shared_passes
 from parsheet.exact.statespace.abstract_values import Insufficient, Rebuild
-from parsheet.exact.statespace.abstraction import Lessons
+from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer, Policy, Table
 from parsheet.rules.ir import Program
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 Survey: TypeAlias = Callable[[Table, Policy | None, int], tuple[Explorer, bool]]
 """Explores from the roots that matter, up to a number of nodes, and says whether the graph is whole."""
@@ -32,7 +32,7 @@ def survey_rounds(table: Table, policy: Policy | None, most_nodes: int) -> tuple
 
 
 class Builder:
-    def __init__(self, program: Program, work: Work, lessons: Lessons, survey: Survey = survey_rounds) -> None:
+    def __init__(self, program: Program, work: Budget, lessons: Abstraction, survey: Survey = survey_rounds) -> None:
         self.program, self.work, self.lessons, self.survey = without_idle_sums(program), work, lessons, survey
         self.most_nodes = max(FIRST_LOOK, int(work.budget * NODES_PER_SECOND))
         self._plain: frozenset[str] = frozenset()
@@ -76,7 +76,7 @@ class Builder:
         """Raise if an unfinished graph shows that the mean or the variance is infinite."""
         if self.program.cap is None and not explorer.graph.options and not self.program.remembers:
             explorer.close(OutOfReach("unfinished"))
-            check_growth(explorer.graph, Work(self.work.budget / 10))
+            check_growth(explorer.graph, Budget(self.work.budget / 10))
 
     def _too_many(self, explorer: Explorer) -> OutOfReach:
         name, pc = explorer.crowded()

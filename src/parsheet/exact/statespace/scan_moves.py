@@ -11,10 +11,10 @@ from parsheet.errors import OutOfReach
 from parsheet.exact.enumeration.multipliers import standard
 from parsheet.exact.enumeration.scan import Hands, Job, Scan, Windows, scan
 from parsheet.exact.passes.outlining import Outline, Region, outline
-from parsheet.exact.statespace.abstract_values import StandIn, frozen
-from parsheet.exact.statespace.abstraction import Lessons
+from parsheet.exact.statespace.abstract_values import AbstractValue, frozen
+from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.positions import Move, Position, Runner, Site
-from parsheet.exact.statespace.transitions import Deed, Step, Tally, Term
+from parsheet.exact.statespace.transitions import Reward, Step, Tally, Term
 from parsheet.machine.interpreter import Frame
 from parsheet.model.values import Number, Value, tidy
 from parsheet.rules.effects import Footprint, is_fork
@@ -51,7 +51,7 @@ def _stretch(function: Function, pc: int, forking: frozenset[str], with_totals: 
 
 
 class Scanner:
-    def __init__(self, runner: Runner, footprint: Footprint, lessons: Lessons) -> None:
+    def __init__(self, runner: Runner, footprint: Footprint, lessons: Abstraction) -> None:
         self.runner, self.footprint, self.lessons = runner, footprint, lessons
         self._costs: dict[Site, float] = {}
         self._done: Counter[Site] = Counter()
@@ -72,7 +72,7 @@ class Scanner:
                 hops[key] = self.runner.edited(position, partial(_resume, made, ending.returned), memory)
             deed, to = hops[key]
             marks = deed.marks + tuple((name, 0) for name in sorted(ending.marks))
-            whole = Deed(
+            whole = Reward(
                 deed.total + ending.total, deed.wagered + ending.wagered, deed.hit or ending.hit, deed.pays, marks
             )
             terms.setdefault(to, []).append((weight, whole, None))
@@ -128,7 +128,7 @@ class Scanner:
 def _check_plain(values: tuple[Value, ...]) -> None:
     """A scan runs on ordinary values, so a stand-in that it would read must be listed too."""
     for each in values:
-        if isinstance(each, StandIn):
+        if isinstance(each, AbstractValue):
             raise each.escaped()
         if isinstance(each, tuple):
             _check_plain(each)

@@ -8,7 +8,7 @@ from parsheet.exact.enumeration.scan import Windows
 from parsheet.exact.reels.spin import Question, Spin, order_matters
 from parsheet.exact.statespace.abstract_values import Insufficient
 from parsheet.exact.statespace.abstract_window import Glimpse, Limits, Share
-from parsheet.exact.statespace.abstraction import Lessons
+from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.positions import Move, Position, Runner
 from parsheet.exact.statespace.scan_moves import Scanner
 from parsheet.exact.statespace.transitions import Term
@@ -19,7 +19,7 @@ MAX_QUESTIONS = 12
 
 
 class Spins:
-    def __init__(self, runner: Runner, scanner: Scanner, lessons: Lessons) -> None:
+    def __init__(self, runner: Runner, scanner: Scanner, lessons: Abstraction) -> None:
         self.runner, self.scanner, self.lessons = runner, scanner, lessons
         self.chooses = runner.program.uses("choose")
 

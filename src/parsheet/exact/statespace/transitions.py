@@ -43,7 +43,7 @@ class Prize(Protocol):
         """The weight of each amount, at least as far as `up_to`."""
 
 
-class Deed(NamedTuple):
+class Reward(NamedTuple):
     total: Number = 0
     wagered: Number = 0
     hit: bool = False
@@ -51,14 +51,14 @@ class Deed(NamedTuple):
     marks: tuple[tuple[str, int], ...] = ()
 
     @classmethod
-    def of(cls, ledger: Ledger) -> "Deed":
+    def of(cls, ledger: Ledger) -> "Reward":
         if not (ledger.pays or ledger.marks or ledger.wagered):
             return IDLE
         return cls(ledger.total, ledger.wagered, ledger.hit, tuple(ledger.pays.items()), tuple(ledger.marks.items()))
 
 
-IDLE = Deed()
-Term: TypeAlias = tuple[int, Deed, Prize | None]
+IDLE = Reward()
+Term: TypeAlias = tuple[int, Reward, Prize | None]
 
 
 class View(NamedTuple):

@@ -22,7 +22,7 @@ from parsheet.native.heap import NoWord
 from parsheet.native.python_calls import Memo
 from parsheet.native.tagged_values import FUEL, Run
 from parsheet.native.type_inference import kind_of
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 from parsheet.runtime.cores import cores
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ _WORTH_THREADS = 0.03
 _RUN, _FUEL, _QUESTION, _ENDING, _SAMPLED = 4e-8, 7e-10, 6e-6, 1e-5, 2e-5
 """Seconds."""
 
-_FIRST: WeakKeyDictionary[Work, dict[Hashable, Worker | None]] = WeakKeyDictionary()
+_FIRST: WeakKeyDictionary[Budget, dict[Hashable, Worker | None]] = WeakKeyDictionary()
 """The worker that takes samples and small jobs. It has seen the same before each of them, whatever the cores."""
 
 
@@ -46,7 +46,7 @@ class _Estimate(NamedTuple):
     interpreted: float
 
 
-def _opened(job: Job, work: Work) -> Worker | None:
+def _opened(job: Job, work: Budget) -> Worker | None:
     slot = job.subjects.terms.slot if isinstance(job.subjects, Windows) else None
     key = (job.program, job.function, slot, tuple(kind_of(each, {}) for each in job.memory))
     known = _FIRST.setdefault(work, {})
@@ -158,7 +158,7 @@ def _on_threads(
         found.add_scan(worker.close())
 
 
-def compiled(job: Job, work: Work, most_endings: int) -> Scan | None:
+def compiled(job: Job, work: Budget, most_endings: int) -> Scan | None:
     """The result of a job, or None if machine code cannot take it. Compiling is done once, and is not booked."""
     job.foresee(min(job.subjects.size, 10**30) * _RUN / 10**6, work)
     if job.subjects.total >= MOST_WEIGHT or not (first := _opened(job, work)):

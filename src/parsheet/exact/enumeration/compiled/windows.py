@@ -41,7 +41,7 @@ from parsheet.native.tagged_values import (
 )
 from parsheet.native.tuples import sequence
 from parsheet.rules.operations import symbol_name
-from parsheet.runtime.budget import Work
+from parsheet.runtime.budget import Budget
 
 _SLOT = 2
 _TABLES_BUDGET = 5.0
@@ -271,7 +271,7 @@ class Slots:
     def tables(self, heap: Heap, slot: Slot) -> Paytables | None:
         """None for a slot that machine code cannot score."""
         if not any(each.slot is slot for each in self._tables):
-            meter = Meter(Work(_TABLES_BUDGET), slot)
+            meter = Meter(Budget(_TABLES_BUDGET), slot)
             try:
                 self._tables.append(Paytables(heap, len(self._tables), self._bet, self._counted, meter))
             except (NoWord, OutOfReach):
