@@ -21,9 +21,10 @@ import reel_games
 from measure import PEERS, Row, cpu, cpu_of_process, cpu_of_program, faster, took
 
 from parsheet import Game
-from parsheet.analysis.simulation import simulate_play
+from parsheet.analysis.simulation import Simulator
 from parsheet.gamefile.loader import load_model
 from parsheet.model.game import Model
+from parsheet.runtime.options import Options
 
 REPEATS = 3
 """Each time is the least of so many."""
@@ -31,8 +32,8 @@ REPEATS = 3
 
 def _ours(model: Model, name: str, rounds: int) -> tuple[float, Any]:
     """CPU seconds a round, and the mean pay."""
-    simulate_play(model, model.plays[name], 1000, 1)
-    runs = [cpu(lambda: simulate_play(model, model.plays[name], rounds, 1, workers=1)) for _ in range(REPEATS)]
+    Simulator(Options()).play(model, model.plays[name], 1000)
+    runs = [cpu(lambda: Simulator(Options(workers=1)).play(model, model.plays[name], rounds)) for _ in range(REPEATS)]
     return min(seconds for seconds, _ in runs) / rounds, runs[0][1][0].mean
 
 
@@ -66,7 +67,7 @@ def _lobstermania() -> list[Row]:
 
     def clock(workers: int) -> float:
         start = time.perf_counter()
-        simulate_play(model, model.plays["pull"], 100_000_000, 1, workers=workers)
+        Simulator(Options(workers=workers)).play(model, model.plays["pull"], 100_000_000)
         return time.perf_counter() - start
 
     gain = min(clock(1) for _ in range(REPEATS)) / min(clock(2) for _ in range(REPEATS))

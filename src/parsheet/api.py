@@ -1,7 +1,9 @@
 """The Python API, which the command line is built on. Each engine is imported when it is first needed."""
 
 import os
+import secrets
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from numbers import Rational, Real
 from typing import TYPE_CHECKING, Any, Literal
@@ -10,8 +12,9 @@ from parsheet.errors import GameError, suggestion
 from parsheet.gamefile.loader import built_in_names, load_model
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.values import Table, Value, tidy
-from parsheet.results import Result
+from parsheet.results import Displayable, Result
 from parsheet.runtime.budget import BUDGET as BUDGET
+from parsheet.runtime.options import Options
 from parsheet.runtime.progress import Progress, quietly
 
 if TYPE_CHECKING:
@@ -82,6 +85,15 @@ def _exactly(name: str, value: Any) -> Value:
         raise GameError(f"the param {name!r} cannot be {value!r}") from None
 
 
+def _html(shown: Any) -> str:
+    from parsheet.report.notebook import html
+
+    return html(shown)
+
+
+Displayable._render = _html
+
+
 class Game:
     """A loaded game. Get one from `load`."""
 
@@ -108,9 +120,7 @@ class Game:
         return f"<parsheet game {self.name!r}>"
 
     def _repr_html_(self) -> str:
-        from parsheet.report.notebook import game_html
-
-        return game_html(self._model)
+        return _html(self._model)
 
     def analyze(
         self,
@@ -139,9 +149,10 @@ class Game:
             raise GameError(f"the detail must be 'return', 'moments' or 'full', not {detail!r}")
         if not budget > 0:
             raise GameError(f"the budget must be more than 0 seconds, not {budget}")
-        plays, races = chosen(self._model, play)
+        subjects = chosen(self._model, play)
         with connected(scheduler) as cluster:
-            return analyze(self._model, plays, races, distribution, exact, budget, strategy, progress, detail, cluster)
+            options = Options(budget=budget, strategy=strategy, progress=progress, cluster=cluster)
+            return analyze(self._model, subjects, options, distribution=distribution, exact=exact, detail=detail)
 
     def simulate(
         self,
@@ -177,21 +188,18 @@ class Game:
             raise GameError(f"the number of rounds must be a whole number from 1 to 1e18, not {rounds}")
         if workers is not None and workers < 1:
             raise GameError(f"the number of workers must be 1 or more, not {workers}")
-        plays, races = chosen(self._model, play)
+        subjects = chosen(self._model, play)
         with connected(scheduler) as cluster:
+            options = Options(strategy=strategy, workers=workers, progress=progress, cluster=cluster)
+            options = replace(options, seed=secrets.randbits(32) if seed is None else seed, seed_is_random=seed is None)
             return simulate(
                 self._model,
-                plays,
-                races,
+                subjects,
                 int(rounds),
-                seed,
-                workers,
-                distribution,
-                strategy,
-                progress,
+                options,
+                distribution=distribution,
                 precision=precision and float(precision),
                 checkpoint=checkpoint,
-                cluster=cluster,
             )
 
     def check(
@@ -217,15 +225,13 @@ class Game:
             raise GameError("the numbers of rounds and of workers must be 1 or more")
         return check(
             self._model,
+            Options(seed=seed, workers=workers, progress=progress),
             params=self._given,
             play=play,
             exact=exact,
             profiles=[load_profile(name) for name in ([rules] if isinstance(rules, str) else rules)],
             rounds=None if rounds is None else int(rounds),
-            budget=budget,
-            seed=seed,
-            workers=workers,
-            progress=progress,
+            seconds=budget,
         )
 
     def bankroll(
@@ -247,20 +253,10 @@ class Game:
         """
         from parsheet.bankroll import bankroll
 
-        taken, warnings = one_play(self._model, play)
-        return bankroll(
-            self._model,
-            taken,
-            _amount("start", start),
-            None if goal is None else _amount("goal", goal),
-            rounds,
-            exact=exact,
-            budget=budget,
-            seed=seed,
-            strategy=strategy,
-            progress=progress,
-            warnings=warnings,
-        )
+        model, taken = one_play(self._model, play)
+        options = Options(budget=budget, strategy=strategy, seed=seed, progress=progress)
+        first, last = _amount("start", start), None if goal is None else _amount("goal", goal)
+        return bankroll(model, taken, first, last, rounds, options, exact=exact)
 
     def audit(
         self,
@@ -282,7 +278,7 @@ class Game:
         from parsheet.auditing.verdict import Totals, audit
         from parsheet.sheets.log import Log, read_log
 
-        taken, warnings = one_play(self._model, play)
+        model, taken = one_play(self._model, play)
         given: Totals | Log
         if log is not None and (rounds, staked, paid) == (None, None, None):
             given = read_log(os.fspath(log), paid_column, staked_column, decimal)
@@ -290,8 +286,7 @@ class Game:
             given = Totals(rounds, None if staked is None else _amount("total staked", staked), _amount("pay", paid))
         else:
             raise GameError("an audit takes either the rounds and the totals staked and paid, or a log")
-        terms: dict[str, Any] = {"budget": budget, "strategy": strategy, "progress": progress, "warnings": warnings}
-        return audit(self._model, taken, given, confidence=confidence, **terms)
+        return audit(model, taken, given, Options(budget=budget, strategy=strategy, progress=progress), confidence)
 
     def export(
         self,
@@ -314,8 +309,9 @@ class Game:
         if to != "stake":
             raise GameError(f"a game can be exported to 'stake', not {to!r}")
         coins = None if bet is None else _amount("bet", bet)
-        terms: dict[str, Any] = {"seed": seed, "budget": budget, "strategy": strategy, "progress": progress}
-        return export(self._model, chosen(self._model, play)[0], Path(folder), bet=coins, books=books, **terms)
+        plays = [each for each in chosen(self._model, play) if isinstance(each, Play)]
+        options = Options(budget=budget, strategy=strategy, seed=seed, progress=progress)
+        return export(self._model, plays, Path(folder), options, bet=coins, books=books)
 
     def tune(
         self,
@@ -345,23 +341,20 @@ class Game:
         """
         from parsheet.tune import targets, tune
 
-        taken, warnings = one_play(self._model, play)
+        model, taken = one_play(self._model, play)
         move, keep = ([each] if isinstance(each, str) else list(map(str, each)) for each in (move, keep))
         return tune(
-            self._model,
+            model,
             taken,
             targets.returns(() if rtp is None else rtp, tolerance),
             targets.ranges(hit_rate, sd, top_award, frequency or {}, share or {}),
+            Options(budget=budget, seed=seed, progress=progress),
             move=move,
             keep=keep,
             restack=restack,
             as_variant=as_variant,
             output=output,
             force=force,
-            seed=seed,
-            budget=budget,
-            progress=progress,
-            warnings=warnings,
         )
 
     def report(
@@ -387,18 +380,9 @@ class Game:
         from parsheet.report.files import form_of
         from parsheet.runtime.files import save
 
-        made = report(
-            self._model,
-            form_of(Path(path), self._model),
-            play=play,
-            rounds=rounds,
-            seed=seed,
-            workers=workers,
-            confidence=confidence,
-            budget=budget,
-            strategy=strategy,
-            progress=progress,
-        )
+        options = Options(budget=budget, strategy=strategy, seed=seed, workers=workers, progress=progress)
+        form = form_of(Path(path), self._model)
+        made = report(self._model, form, options, play=play, rounds=rounds, confidence=confidence)
         save(path, made.content)
         return made
 
@@ -410,20 +394,21 @@ def _amount(name: str, value: float | Fraction) -> int | Fraction:
         raise GameError(f"the {name} must be a number, not {value!r}") from None
 
 
-def one_play(model: Model, name: str | None) -> tuple[Play, list[str]]:
-    """The play of this name, or else the first that has a stake, with a warning if there were others."""
-    plays = [each for each in chosen(model, name)[0] if each.stake]
+def one_play(model: Model, name: str | None) -> tuple[Model, Play]:
+    """The play of this name, or else the first that has a stake, and the game with a warning if there were others."""
+    plays = [each for each in chosen(model, name) if isinstance(each, Play) and each.stake]
     if not plays:
         lacking = "the game has no play with a stake" if name is None else f"{name!r} has no stake"
         raise GameError(f"{lacking}, and this needs one", model.where)
-    return plays[0], [f"the game has {len(plays)} plays; this is the first, {plays[0].name!r}"] * (len(plays) > 1)
+    if len(plays) > 1:
+        model = replace(
+            model, warnings=(*model.warnings, f"the game has {len(plays)} plays; this is the first, {plays[0].name!r}")
+        )
+    return model, plays[0]
 
 
-def chosen(model: Model, name: str | None) -> tuple[list[Play], list[Race]]:
+def chosen(model: Model, name: str | None) -> list[Play | Race]:
     """The plays and races of a game, or only the one of this name."""
     if name is not None and name not in model.plays and name not in model.races:
         raise GameError(f"no play or race named {name!r}{suggestion(name, [*model.plays, *model.races])}", model.where)
-    return (
-        [each for each in model.plays.values() if name in (None, each.name)],
-        [each for each in model.races.values() if name in (None, each.name)],
-    )
+    return model.subjects(name)

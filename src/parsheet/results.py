@@ -2,11 +2,11 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from parsheet.model.values import Number, Value
 
@@ -25,6 +25,15 @@ def fraction_text(number: Number) -> str:
     """`3/4` or `3`, of any length: `str` refuses integers of more than 4,300 digits."""
     parts = (number.numerator,) if number.denominator == 1 else (number.numerator, number.denominator)
     return "/".join(str(Decimal(part)) for part in parts)
+
+
+class Displayable:
+    """A result that a notebook shows as tables and charts. The API sets `_render`, as reports are built on results."""
+
+    _render: ClassVar[Callable[[Any], str]]
+
+    def _repr_html_(self) -> str:
+        return Displayable._render(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,7 +153,7 @@ class Decision:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlayResult:
+class PlayResult(Displayable):
     """The figures of one play. Those that do not apply, such as `rtp` with no stake, are None."""
 
     stake: Number | None
@@ -179,11 +188,6 @@ class PlayResult:
     rounds: int | None = None
     """How many rounds were played, if any figure is simulated."""
 
-    def _repr_html_(self) -> str:
-        from parsheet.report.notebook import subject_html
-
-        return subject_html(self)
-
 
 @dataclass(frozen=True)
 class NearMiss:
@@ -215,7 +219,7 @@ class SlotResult:
 
 
 @dataclass(frozen=True)
-class RaceResult:
+class RaceResult(Displayable):
     wins: tuple[Figure, ...]
     turns: Figure
     """The mean number of turns, of all players together."""
@@ -224,14 +228,9 @@ class RaceResult:
     strategy: Sequence[Decision] | None = None
     rounds: int | None = None
 
-    def _repr_html_(self) -> str:
-        from parsheet.report.notebook import subject_html
-
-        return subject_html(self)
-
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(Displayable):
     game: str
     variant: str | None
     params: Mapping[str, Value]
@@ -245,11 +244,6 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON holds it."""
         return {"format": FORMAT, **plain(self)}
-
-    def _repr_html_(self) -> str:
-        from parsheet.report.notebook import result_html
-
-        return result_html(self)
 
     def to_json(self) -> str:
         return json_text(self.to_dict())

@@ -5,13 +5,14 @@ from math import exp
 
 import pytest
 
-from parsheet.analysis import simulation
+from parsheet.analysis.simulation import Simulator
 from parsheet.checking import check
 from parsheet.checking.expectations import verified
 from parsheet.errors import Where
 from parsheet.gamefile.loader import load_model
 from parsheet.model.game import Expectation
 from parsheet.results import RaceResult, Result, numeric, simulated, unknown
+from parsheet.runtime.options import Options
 
 DIE = """\
 chance: {die: d6}
@@ -106,13 +107,13 @@ def test_a_figure_that_is_not_exact_is_said_to_be_so(found, written, exact, verd
     ],
 )
 def test_a_simulation_confirms_a_right_game(write, rules, keys, paths):
-    checked = check(load_model(write(game_of(rules, keys))), rounds=50_000)
+    checked = check(load_model(write(game_of(rules, keys))), Options(), rounds=50_000)
     assert [(each.path.split(".")[-1], each.verdict) for each in checked.findings] == [(e, "passed") for e in paths]
 
 
 def test_a_simulation_of_another_game_fails(run, write, monkeypatch):
-    other, honest = load_model(write(game_of("pay(2 * odds(0.47))"), "other.yaml")), simulation.simulate_play
-    monkeypatch.setattr(simulation, "simulate_play", lambda _, *rest, **named: honest(other, *rest, **named))
+    other, honest = load_model(write(game_of("pay(2 * odds(0.47))"), "other.yaml")), Simulator.play
+    monkeypatch.setattr(Simulator, "play", lambda self, _, *rest: honest(self, other, *rest))
     done = run("check", write(game_of("pay(2 * odds(0.45))")), "--rounds", "100k")
     assert (done.status, done.out.count("FAILED")) == (1, 2)
     assert "not within 2.2% of 90.0%" in done.out
@@ -123,18 +124,18 @@ def test_a_simulation_of_another_memory_fails(write, monkeypatch):
         rules = f"memory.n = (memory.n + odds(1/2)) % {length}\npay(memory.n)"
         return load_model(write(game_of(rules, "plays: {f: }\nmemory: {n: 0}")))
 
-    played = simulation.simulate_play(model(3), model(3).plays["f"], 30_000, 1)
-    monkeypatch.setattr(simulation, "simulate_play", lambda *_, **__: played)
-    assert [each.path for each in check(model(2), rounds=30_000).failures] == ["plays.f.mean"]
+    played = Simulator(Options()).play(model(3), model(3).plays["f"], 30_000)
+    monkeypatch.setattr(Simulator, "play", lambda *_, **__: played)
+    assert [each.path for each in check(model(2), Options(), rounds=30_000).failures] == ["plays.f.mean"]
 
 
 def test_a_rare_award_that_falls_in_a_short_run_is_no_false_alarm(write, monkeypatch):
     # One award of 2,000 in 1,000 rounds moves the mean by 2, which is 90 of the exact standard errors.
     model = load_model(write(game_of("pay(odds(1/2) + 2000 * odds(1/16000000))")))
-    played, _ = simulation.simulate_play(model, model.plays["f"], 1000, 1)
+    played, _ = Simulator(Options()).play(model, model.plays["f"], 1000)
     lucky = replace(played, rtp=simulated(2.5, 2.0), variance=simulated(4000.0, 4000.0))
-    monkeypatch.setattr(simulation, "simulate_play", lambda *_, **__: (lucky, []))
-    assert [each.verdict for each in check(model, rounds=1000).findings] == ["passed", "passed"]
+    monkeypatch.setattr(Simulator, "play", lambda *_, **__: (lucky, []))
+    assert [each.verdict for each in check(model, Options(), rounds=1000).findings] == ["passed", "passed"]
 
 
 def test_the_inequality_that_the_tolerance_rests_on():
@@ -155,4 +156,4 @@ def test_what_is_too_rare_or_too_long_is_not_simulated_and_does_not_fail(run, wr
 
 def test_a_memory_that_takes_longer_to_settle_than_the_run_is_no_false_alarm(write):
     rules = "memory.n = min(memory.n + odds(1 / 10**5), 30)\npay(memory.n + odds(1/2))"
-    assert check(load_model(write(game_of(rules, "plays: {f: }\nmemory: {n: 0}"))), rounds=20_000).passed
+    assert check(load_model(write(game_of(rules, "plays: {f: }\nmemory: {n: 0}"))), Options(), rounds=20_000).passed

@@ -3,26 +3,12 @@
 import argparse
 import inspect
 from dataclasses import fields, is_dataclass
-from importlib import import_module
 from pathlib import Path
 
 import parsheet
 from parsheet.cli import build_parser
 
 LISTED = Path(__file__).with_name("public.txt")
-RETURNED = {
-    "results": "Band CapResult Decision Distribution JackpotResult LabelResult MarkResult NearMiss PlayResult "
-    "RaceResult SlotResult StateResult WinChance",
-    "checking": "Check Finding",
-    "errors": "Where",
-    "importing": "Imported",
-    "report": "Report",
-    "tune": "Tuned",
-    "bankroll": "Bankroll",
-    "auditing.result": "Audit",
-    "exporting.result": "Export",
-}
-"""The classes that users are handed, whose attributes are public though their names are not."""
 
 
 def arguments(name, function):
@@ -47,9 +33,6 @@ def surface():
     for name in parsheet.__all__:
         item = getattr(parsheet, name)
         yield from (name, *members(item)) if inspect.isclass(item) else arguments(name, item)
-    for module, names in RETURNED.items():
-        for name in names.split():
-            yield from members(getattr(import_module(f"parsheet.{module}"), name))
     (commands,) = (each for each in build_parser()._actions if isinstance(each, argparse._SubParsersAction))
     for command, parser in commands.choices.items():
         for action in parser._actions:

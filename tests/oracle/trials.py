@@ -24,6 +24,7 @@ from parsheet.gamefile.loader import load_model
 from parsheet.rules.ir import FORKS
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import Budget
+from parsheet.runtime.options import Options
 from parsheet.simulate.compiled.engine import Compiled
 from parsheet.simulate.interpreted import Interpreted
 from parsheet.simulate.job import Job, Position
@@ -165,7 +166,7 @@ class Trial:
             found = split(play_program(self.model, play), hard, Budget(20))
         if found:
             job = Job(found.program, Measure(play.stake, play.cap))
-            simulator = Simulator(1, 1, distribution=True)
+            simulator = Simulator(Options(workers=1), distribution=True)
             result, _ = simulator.run("play", job, ROUNDS, lambda run: read_strata(play, found, run))
             wrong = astray(result, self.wanted, ROUNDS)
             assert not wrong, (hard, wrong)

@@ -26,7 +26,7 @@ from parsheet.report.cells import Cell, odds, stated
 from parsheet.report.formatting import shown, spread, unplaced
 from parsheet.report.plays import headlines
 from parsheet.results import PlayResult, exact, numeric, simulated, unknown
-from parsheet.runtime.progress import quietly
+from parsheet.runtime.options import Options
 
 GAMES = Path(__file__).parent / "games"
 
@@ -70,7 +70,8 @@ class Page(HTMLParser):
 def made(game, form="html", **options):
     path = GAMES / f"{game}.yaml"
     model = load_model(str(path) if path.exists() else game, options.pop("variant", None))
-    return report(model, form, **{"budget": 60, "rounds": 0} | options)
+    given = {"budget": 60} | {name: options.pop(name) for name in ("budget", "seed", "strategy") if name in options}
+    return report(model, form, Options(**given), **{"rounds": 0} | options)
 
 
 @cache
@@ -206,11 +207,11 @@ def test_unknown_figures_say_so():
 
 
 def test_a_simulated_analysis_says_so(monkeypatch):
-    def by_play(model, plays, races, *_):
-        return simulate(model, plays, races, 2000, 7, 1, True, None, quietly)
+    def by_play(model, subjects, *_, **__):
+        return simulate(model, subjects, 2000, Options(seed=7, workers=1), distribution=True)
 
     monkeypatch.setattr(analysis, "analyze", by_play)
-    sheet = Page(report(load_model("mills-dice"), budget=60, play="come").content)
+    sheet = Page(report(load_model("mills-dice"), "html", Options(budget=60), play="come").content)
     value, _, how = sheet.row("Figures", "Return (RTP)")
     assert ("±" in value, how) == (True, "simulated, ± a 99% interval")
     assert sheet.row("How long a bankroll lasts", "100")[0].startswith("≈")
@@ -239,8 +240,8 @@ def test_the_simulation_is_judged(monkeypatch, tmp_path, capsys):
     assert page("stepper", rounds=50_000).row("Play pull: 50,000 rounds, seed 1", "Return")[-1] == "agrees"
     right = analysis.analyze
 
-    def wrong(*given):
-        result = right(*given)
+    def wrong(*given, **named):
+        result = right(*given, **named)
         return replace(result, plays={"pull": replace(result.plays["pull"], hit_rate=exact(Fraction(9, 10)))})
 
     monkeypatch.setattr(analysis, "analyze", wrong)
@@ -358,5 +359,7 @@ def test_a_report_never_replaces_the_games_own_workbook(tmp_path, capsys):
 
 
 def test_variants_take_the_params_that_were_set():
-    content = report(load_model(str(GAMES / "stepper.yaml"), None, {"coins": 4}), budget=60, rounds=0).content
+    content = report(
+        load_model(str(GAMES / "stepper.yaml"), None, {"coins": 4}), "html", Options(budget=60), rounds=0
+    ).content
     assert Page(content).row("Play pull", "Stake") == ["4", "4"]

@@ -20,12 +20,11 @@ from parsheet.model.game import Model, Play, Race, Rules
 from parsheet.model.slot import Slot
 from parsheet.results import Distribution, Figure, PlayResult, RaceResult, Result, exact, numeric, simulated, unknown
 from parsheet.rules.program import play_program
-from parsheet.runtime.budget import BUDGET, Budget, Undetermined
-from parsheet.runtime.progress import Progress, quietly
+from parsheet.runtime.budget import Budget, Undetermined
+from parsheet.runtime.options import Options
 
 if TYPE_CHECKING:
     from parsheet.analysis.simulation import Simulator
-    from parsheet.cluster.connection import Cluster
 
 SEED = 1
 """Of the figures that an analysis simulates."""
@@ -34,20 +33,17 @@ MOST_ROUNDS = 10**8
 
 def analyze(
     model: Model,
-    plays: Sequence[Play],
-    races: Sequence[Race],
-    distribution: bool,
-    exact: bool,
-    budget: float,
-    strategy: str | None,
-    progress: Progress,
+    subjects: Sequence[Play | Race],
+    options: Options,
+    *,
+    distribution: bool = False,
+    exact: bool = False,
     detail: Detail = "full",
-    cluster: "Cluster | None" = None,
 ) -> Result:
-    analysis = _Analysis(model, distribution, exact, budget, strategy, progress, detail, cluster, list(model.warnings))
+    analysis = _Analysis(model, options, distribution, exact, detail, list(model.warnings))
     with ctx.workprec(PRECISION), _seldom_collecting():
-        played = {play.name: analysis.play(play) for play in plays}
-        raced = {race.name: analysis.race(race) for race in races}
+        played = {each.name: analysis.play(each) for each in subjects if isinstance(each, Play)}
+        raced = {each.name: analysis.race(each) for each in subjects if isinstance(each, Race)}
     slots = {}
     if model.slots and detail == "full":
         from parsheet.exact.reels.tables import slot_result
@@ -80,17 +76,14 @@ def _seldom_collecting() -> Iterator[None]:
 @dataclass
 class _Analysis:
     model: Model
+    options: Options
     distribution: bool
     exact: bool
-    budget: float
-    strategy: str | None
-    progress: Progress
     detail: Detail
-    cluster: "Cluster | None"
     warnings: list[str] = field(default_factory=list)
 
     def play(self, play: Play) -> PlayResult:
-        program = play_program(self.model, play, strategy=self.strategy, meters=False)
+        program = play_program(self.model, play, strategy=self.options.strategy, meters=False)
         counted = [each for each in program.constants() if isinstance(each, Slot) and order_matters(each)]
         try:
             found = self._reasoned(play)
@@ -107,14 +100,14 @@ class _Analysis:
         missing = [each.reason for each in figures_in(replace(result, max_win=None)) if each.reason in missed]
         if missing:
             result = self._completed(play, result, missed, missed[missing[0]], _hard_lines(found))
-        if self.strategy and play_program(self.model, play).uses("choose"):
+        if self.options.strategy and play_program(self.model, play).uses("choose"):
             result = replace(result, strategy_cost=self._cost(play, result))
         if result.rtp and (result.rtp.fraction or result.rtp.value or 0) > 1 and result.rtp.grade != "simulated":
             self.warnings.append(f"{play.name!r} returns {result.rtp.value:.4%}, which is more than is staked")
         return result
 
     def _work(self) -> Budget:
-        return Budget(self.budget, self.progress, self.cluster)
+        return Budget(self.options.budget, self.options.progress, self.options.cluster)
 
     def _reasoned(self, play: Play, *, probing: bool = False) -> Analysed:
         work = self._work()
@@ -123,7 +116,7 @@ class _Analysis:
             play,
             work,
             distribution=self.distribution,
-            strategy=self.strategy,
+            strategy=self.options.strategy,
             detail=self.detail,
             probing=probing,
         )
@@ -187,11 +180,11 @@ class _Analysis:
         from parsheet.simulate.tally import Measure
 
         if not hard or not (
-            strata := split(play_program(self.model, play, strategy=self.strategy), hard, self._work())
+            strata := split(play_program(self.model, play, strategy=self.options.strategy), hard, self._work())
         ):
             return None
         job = Job(strata.program, Measure(play.stake, play.cap))
-        rounds = _bounded(int(self.budget / 8 / seconds_a_round(job)))
+        rounds = _bounded(int(self.options.budget / 8 / seconds_a_round(job)))
         result, warnings = self._simulator().run(play.name, job, rounds, lambda run: read_strata(play, strata, run))
         only = f"playing only the rounds that reach line {strata.line}, which are 1 in {float(1 / strata.chance):,.1f}"
         self.warnings += [f"{why}; so for {play.name!r} some figures are simulated, {only}", *warnings]
@@ -201,12 +194,12 @@ class _Analysis:
         from parsheet.analysis.simulation import affordable_rounds
 
         self.warnings.append(f"{why}; so for {subject.name!r} {what} simulated")
-        return _bounded(affordable_rounds(self.model, subject, self.budget / 8, self.strategy))
+        return _bounded(affordable_rounds(self.model, subject, self.options.budget / 8, self.options.strategy))
 
     def _simulator(self) -> "Simulator":
         from parsheet.analysis.simulation import Simulator
 
-        return Simulator(SEED, None, self.distribution, self.strategy, self.progress, cluster=self.cluster)
+        return Simulator(replace(self.options, seed=SEED), self.distribution)
 
     def _simulated(self, play: Play, why: OutOfReach, what: str) -> PlayResult:
         result, warnings = self._simulator().play(self.model, play, self._rounds(play, why, what))
@@ -228,12 +221,12 @@ class _Analysis:
 
         try:
             work = self._work()
-            return analyze_race(self.model, race, work, distribution=self.distribution, strategy=self.strategy)
+            return analyze_race(self.model, race, work, distribution=self.distribution, strategy=self.options.strategy)
         except OutOfReach as error:
             from parsheet.rules.program import race_program
 
             error.where = error.where or race.where
-            if self.exact or race_program(self.model, race, strategy=self.strategy).uses("choose"):
+            if self.exact or race_program(self.model, race, strategy=self.options.strategy).uses("choose"):
                 raise
             rounds = self._rounds(race, error, "its figures are")
         result, warnings = self._simulator().race(self.model, race, rounds)
@@ -291,6 +284,6 @@ def roll(notation: str) -> PlayResult:
     rules = Rules("def roll(): pay(draw(dice))", where)
     model = Model(notation, where, rules, chances={"dice": read_dice("dice", notation, None)})
     try:
-        return analyze(model, [Play("roll", where)], [], True, False, BUDGET, None, quietly).plays["roll"]
+        return analyze(model, [Play("roll", where)], Options(), distribution=True).plays["roll"]
     except GameError as error:
         raise GameError(error.cause) from None

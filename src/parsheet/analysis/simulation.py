@@ -1,7 +1,6 @@
 """A game's figures by play."""
 
 import os
-import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -11,7 +10,7 @@ from parsheet.model.game import Model, Play, Race
 from parsheet.results import PlayResult, RaceResult, Result
 from parsheet.rules.program import play_program, race_program
 from parsheet.runtime.cores import cores
-from parsheet.runtime.progress import Progress, quietly
+from parsheet.runtime.options import Options
 from parsheet.simulate import precision as narrowing
 from parsheet.simulate.engines import engines, seconds_a_round
 from parsheet.simulate.job import Job, Runner
@@ -21,7 +20,6 @@ from parsheet.simulate.summary import Reading, read_play, read_race
 from parsheet.simulate.tally import Measure
 
 if TYPE_CHECKING:
-    from parsheet.cluster.connection import Cluster
     from parsheet.simulate.checkpoint import Checkpoint
 
 _Part = TypeVar("_Part", PlayResult, RaceResult)
@@ -29,34 +27,28 @@ _Part = TypeVar("_Part", PlayResult, RaceResult)
 
 def simulate(
     model: Model,
-    plays: Sequence[Play],
-    races: Sequence[Race],
+    subjects: Sequence[Play | Race],
     rounds: int,
-    seed: int | None,
-    workers: int | None,
-    distribution: bool,
-    strategy: str | None,
-    progress: Progress,
+    options: Options,
     *,
+    distribution: bool = False,
     precision: float | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
-    cluster: "Cluster | None" = None,
 ) -> Result:
     """The figures of some plays and races. After Ctrl-C, those of the rounds played so far.
 
     With a `precision`, `rounds` is the most that may be played.
     """
-    subjects: list[Play | Race] = [*plays, *races]
-    taken, kept = secrets.randbits(32) if seed is None else seed, None
+    kept = None
     if checkpoint is not None:
         from parsheet.model.digest import digest
         from parsheet.simulate.checkpoint import Checkpoint
 
         terms: dict[str, object] = {"plays": [each.name for each in subjects], "precision": precision}
-        terms |= {"rounds": rounds, "strategy": strategy, "distribution": distribution}
-        kept = Checkpoint(checkpoint, digest(model), terms, taken, seed is not None)
-        taken = kept.seed
-    simulator = Simulator(taken, workers, distribution, strategy, progress, precision, kept, cluster, wary=True)
+        terms |= {"rounds": rounds, "strategy": options.strategy, "distribution": distribution}
+        kept = Checkpoint(checkpoint, digest(model), terms, options.seed, not options.seed_is_random)
+        options = replace(options, seed=kept.seed)
+    simulator = Simulator(options, distribution, precision, kept, wary=True)
     played: dict[str, PlayResult] = {}
     raced: dict[str, RaceResult] = {}
     warnings = list(model.warnings)
@@ -79,41 +71,11 @@ def simulate(
         variant=model.variant,
         params=model.params,
         warnings=tuple(dict.fromkeys(warnings)),
-        seed=taken,
+        seed=options.seed,
         plays=played,
         slots={},
         races=raced,
     )
-
-
-def simulate_play(
-    model: Model,
-    play: Play,
-    rounds: int,
-    seed: int,
-    *,
-    workers: int | None = None,
-    distribution: bool = False,
-    strategy: str | None = None,
-    progress: Progress = quietly,
-) -> tuple[PlayResult, list[str]]:
-    """The figures of one play, and warnings. After Ctrl-C, the result's `rounds` are fewer than were asked for."""
-    return Simulator(seed, workers, distribution, strategy, progress).play(model, play, rounds)
-
-
-def simulate_race(
-    model: Model,
-    race: Race,
-    rounds: int,
-    seed: int,
-    *,
-    workers: int | None = None,
-    distribution: bool = False,
-    strategy: str | None = None,
-    progress: Progress = quietly,
-) -> tuple[RaceResult, list[str]]:
-    """The figures of one race, and warnings."""
-    return Simulator(seed, workers, distribution, strategy, progress).race(model, race, rounds)
 
 
 def affordable_rounds(model: Model, subject: Play | Race, seconds: float, strategy: str | None = None) -> int:
@@ -142,20 +104,20 @@ def job_of(model: Model, subject: Play | Race, strategy: str | None = None) -> J
 class Simulator:
     """Plays one subject after another on the same terms."""
 
-    seed: int
-    workers: int | None = None
+    options: Options
     distribution: bool = False
-    strategy: str | None = None
-    progress: Progress = quietly
     precision: float | None = None
     checkpoint: "Checkpoint | None" = None
-    cluster: "Cluster | None" = None
     wary: bool = False
     """Whether a run that a few results sway is cause to ask if the play has a mean and a variance at all."""
     interrupted: bool = False
 
+    def subject(self, model: Model, subject: Play | Race, rounds: int) -> tuple[PlayResult | RaceResult, list[str]]:
+        """The figures of a play or a race, and warnings. After Ctrl-C, its `rounds` are fewer than were asked for."""
+        return self.play(model, subject, rounds) if isinstance(subject, Play) else self.race(model, subject, rounds)
+
     def play(self, model: Model, play: Play, rounds: int) -> tuple[PlayResult, list[str]]:
-        job = job_of(model, play, self.strategy)
+        job = job_of(model, play, self.options.strategy)
         looked = False
 
         def read(run: Run) -> Reading[PlayResult]:
@@ -164,19 +126,19 @@ class Simulator:
             if found.is_doubted and self.wary and not looked and not run.interrupted:
                 from parsheet.exact.plays import refuse_endless_growth
 
-                refuse_endless_growth(model, play, self.strategy)
+                refuse_endless_growth(model, play, self.options.strategy)
                 looked = True
             return found
 
         return self.run(play.name, job, rounds, read)
 
     def race(self, model: Model, race: Race, rounds: int) -> tuple[RaceResult, list[str]]:
-        return self.run(race.name, job_of(model, race, self.strategy), rounds, lambda run: read_race(race, run))
+        return self.run(race.name, job_of(model, race, self.options.strategy), rounds, lambda run: read_race(race, run))
 
     def run(self, name: str, job: Job, most: int, read: Callable[[Run], Reading[_Part]]) -> tuple[_Part, list[str]]:
         job = replace(job, measure=replace(job.measure, distribution=self.distribution))
         first = most if self.precision is None else min(most, narrowing.FIRST_ROUNDS)
-        run = (self.checkpoint and self.checkpoint.resumed(name, job)) or new_run(job, self.seed, first)
+        run = (self.checkpoint and self.checkpoint.resumed(name, job)) or new_run(job, self.options.seed, first)
         before: Reading[_Part] | None = None
         while True:
             self._finish(name, run)
@@ -194,17 +156,17 @@ class Simulator:
             if longer == run.rounds:
                 short = f"{name!r} came within {reached:.2g}, not {self.precision:g}, in the {most:,} rounds allowed"
                 return found.result, [short] * (reached > self.precision) + found.warnings
-            run, before = new_run(job, self.seed, longer, run), found
+            run, before = new_run(job, self.options.seed, longer, run), found
 
     def _finish(self, name: str, run: Run) -> None:
         schedule, kept = Schedule(run, self._engines(run)), self.checkpoint
 
         def progress(done: int) -> None:
-            self.progress(f"simulating {name}", done, run.rounds)
+            self.options.progress(f"simulating {name}", done, run.rounds)
             if kept:
                 kept.keep(name, schedule, if_due=True)
 
-        self.progress(f"simulating {name}", run.played, run.rounds)
+        self.options.progress(f"simulating {name}", run.played, run.rounds)
         try:
             schedule.finish(progress)
         finally:
@@ -212,8 +174,8 @@ class Simulator:
                 kept.keep(name, schedule)
 
     def _engines(self, run: Run) -> Sequence[Runner]:
-        if self.cluster is None:
-            return engines(run.job, run.rounds, self.workers or cores())
+        if self.options.cluster is None:
+            return engines(run.job, run.rounds, self.options.workers or cores())
         from parsheet.simulate.remote import remote_engines
 
-        return remote_engines(run.job, self.cluster)
+        return remote_engines(run.job, self.options.cluster)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from parsheet.analysis.analysis import analyze
-from parsheet.analysis.simulation import affordable_rounds, simulate_play
+from parsheet.analysis.simulation import Simulator, affordable_rounds
 from parsheet.auditing.result import Audit, Trial
 from parsheet.auditing.tolerance import count_range, normal_range, sampled_range, true_range
 from parsheet.bankroll.walk import Walk, walk_of
@@ -19,7 +19,7 @@ from parsheet.model.values import Number, text, tidy
 from parsheet.results import PlayResult, band_edges, to_float
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import Budget
-from parsheet.runtime.progress import Progress
+from parsheet.runtime.options import Options
 from parsheet.sheets.log import Entry, Log
 
 MOST_NAMED = 20
@@ -34,24 +34,15 @@ class Totals(NamedTuple):
     paid: Number
 
 
-def audit(
-    model: Model,
-    play: Play,
-    given: Totals | Log,
-    *,
-    confidence: float,
-    budget: float,
-    strategy: str | None,
-    progress: Progress,
-    warnings: list[str],
-) -> Audit:
+def audit(model: Model, play: Play, given: Totals | Log, options: Options, confidence: float) -> Audit:
     if not 50 <= confidence <= 99.999:
         raise GameError(f"the confidence is a percentage from 50 to 99.999, not {confidence:g}")
+    budget, strategy, progress = options.budget, options.strategy, options.progress
     program, stake = play_program(model, play, strategy=strategy), play.stake or 1
     wagers, walk, lacking = program.uses("wager"), None, None
     rounds, staked, paid = _totals(given, stake, wagers)
-    result = analyze(model, [play], [], False, False, budget, strategy, progress, "moments")
-    figures, warnings = result.plays[play.name], [*result.warnings, *warnings]
+    result = analyze(model, [play], options, detail="moments")
+    figures, warnings = result.plays[play.name], list(result.warnings)
     try:
         walk = walk_of(model, play, strategy, Budget(budget, progress))
     except OutOfReach as error:
@@ -83,7 +74,7 @@ def audit(
         how = "is a normal approximation, which is poor while rare wins are few"
         with suppress(OutOfReach):
             if not (wagers or program.remembers):
-                sample = _sample(model, play, rounds, budget, strategy, progress)
+                sample = _sample(model, play, rounds, options)
                 allowed = sampled_range(sample, figures, rounds, outside)
                 how = f"rests on the wins of {sample.rounds:,} simulated rounds, which may lack the rarest"
         warnings.append(f"{error}; so the range {how}")
@@ -114,14 +105,12 @@ def audit(
     )
 
 
-def _sample(
-    model: Model, play: Play, rounds: int, budget: float, strategy: str | None, progress: Progress
-) -> PlayResult:
+def _sample(model: Model, play: Play, rounds: int, options: Options) -> PlayResult:
     """So many more rounds than were audited that a win which they lack would hardly have come in those."""
-    count = min(_MOST_SAMPLED, affordable_rounds(model, play, budget / 24, strategy))
+    count = min(_MOST_SAMPLED, affordable_rounds(model, play, options.budget / 24, options.strategy))
     if count < 100 * rounds:
         raise OutOfReach("too few rounds can be simulated")
-    sample, _ = simulate_play(model, play, count, 1, distribution=True, strategy=strategy, progress=progress)
+    sample, _ = Simulator(options, distribution=True).play(model, play, count)
     if (sample.rounds or 0) < count:
         raise KeyboardInterrupt
     return sample

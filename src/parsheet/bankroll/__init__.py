@@ -9,7 +9,7 @@ from parsheet.errors import GameError, OutOfReach
 from parsheet.model.game import Model, Play
 from parsheet.model.values import Number, text
 from parsheet.results import unknown
-from parsheet.runtime.progress import Progress
+from parsheet.runtime.options import Options
 
 if TYPE_CHECKING:
     from parsheet.bankroll.samplers import Dealer
@@ -24,13 +24,9 @@ def bankroll(
     start: Number,
     goal: Number | None,
     rounds: int | None,
+    options: Options,
     *,
     exact: bool,
-    budget: float,
-    seed: int,
-    strategy: str | None,
-    progress: Progress,
-    warnings: list[str],
 ) -> Bankroll:
     from parsheet.bankroll.analytic import NAMES, Figures, reason
     from parsheet.bankroll.samplers import dealer_of
@@ -40,7 +36,8 @@ def bankroll(
     from parsheet.runtime.budget import Budget
 
     sitting = _sitting(play, start, goal, rounds)
-    warnings, walk, sittings = [*model.warnings, *warnings], None, None
+    budget, seed, strategy, progress = options.budget, options.seed, options.strategy, options.progress
+    warnings, walk, sittings = list(model.warnings), None, None
     found: Figures = {}
 
     @cache

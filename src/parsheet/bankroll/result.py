@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 from parsheet.model.values import Number, Value
-from parsheet.results import FORMAT, Figure, json_text, plain
+from parsheet.results import FORMAT, Displayable, Figure, json_text, plain
 
 PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
 STREAK_PERCENTILES = (50, 95)
@@ -21,7 +21,7 @@ class Sitting(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bankroll:
+class Bankroll(Displayable):
     game: str
     variant: str | None
     params: Mapping[str, Value]
@@ -51,11 +51,6 @@ class Bankroll:
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON holds it."""
         return {"format": FORMAT} | {each.name: plain(getattr(self, each.name)) for each in fields(self)}
-
-    def _repr_html_(self) -> str:
-        from parsheet.report.notebook import bankroll_html
-
-        return bankroll_html(self)
 
     def to_json(self) -> str:
         return json_text(self.to_dict())

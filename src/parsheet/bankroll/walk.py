@@ -29,6 +29,7 @@ from parsheet.model.values import Number
 from parsheet.results import Figure, PlayResult, exact, numeric
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import Budget
+from parsheet.runtime.options import Options
 
 MOST_STATES = 2_000
 FAR = 2**60
@@ -129,7 +130,8 @@ def walk_of(model: Model, play: Play, strategy: str | None, work: Budget) -> Wal
     for each in program.constants():
         if isinstance(each, Slot) and order_matters(each):
             if alone:
-                found = analyze(model, [play], [], True, True, work.budget, strategy, work.progress, "return")
+                options = Options(budget=work.budget, strategy=strategy, progress=work.progress)
+                found = analyze(model, [play], options, distribution=True, exact=True, detail="return")
                 if (listing := found.plays[play.name].distribution) and listing.tail.fraction == 0:
                     return _independent(found.plays[play.name], None)
             raise OutOfReach(f"only the counts of {each.name!r} are given, not their order", each.where)

@@ -13,65 +13,60 @@ from parsheet.gamefile.loader import load_model
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.values import Value
 from parsheet.results import PlayResult, RaceResult, Result
-from parsheet.runtime.progress import Progress, quietly
+from parsheet.runtime.options import Options
 
-__all__ = ["BUDGET", "ROUNDS", "SEED", "Check", "Finding", "check"]
+__all__ = ["BUDGET", "ROUNDS", "Check", "Finding", "check"]
 
 ROUNDS = 10_000_000
 BUDGET = 2.0
 """For the simulation of each play or race, in seconds of one ordinary core."""
-SEED = 1
 _NO_LIMIT = 1e9
 
 
 def check(
     model: Model,
+    options: Options,
     *,
     params: Mapping[str, Value] | None = None,
     play: str | None = None,
     exact: bool = False,
     profiles: Sequence[Profile] = (),
     rounds: int | None = None,
-    budget: float | None = None,
-    seed: int = SEED,
-    workers: int | None = None,
-    progress: Progress = quietly,
+    seconds: float | None = None,
 ) -> Check:
     """Check a game and its variants, or one variant if the model is one.
 
     The variants are read from the model's file, with `params`. Each play or race is simulated for `rounds`, or as many
-    as fit in `budget`, which has no default limit if `rounds` are given. With `exact`, an expected figure fails if it
+    as fit in `seconds`, which have no default limit if `rounds` are given. With `exact`, an expected figure fails if it
     came out simulated. Each play with a stake is held against the limits of the `profiles`.
     """
     from parsheet.analysis.analysis import analyze
     from parsheet.compliance.verdicts import verdicts
-    from parsheet.runtime.budget import BUDGET as ANALYSIS_BUDGET
 
     models = [model, *(load_model(model.where.file, name, params) for name in model.variants if model.variant is None)]
     known = dict.fromkeys(name for each in models for name in (*each.plays, *each.races))
     if play is not None and play not in known:
         raise GameError(f"no play or race named {play!r}{suggestion(play, known)}", model.where)
     usual = BUDGET if rounds is None else _NO_LIMIT
-    trial = _Trial(rounds or ROUNDS, usual if budget is None else budget, seed, workers, progress)
+    trial = _Trial(rounds or ROUNDS, usual if seconds is None else seconds, options)
     findings: list[Finding] = []
     warnings: list[str] = []
     for each in models:
-        plays = [one for one in each.plays.values() if play in (None, one.name)]
-        races = [one for one in each.races.values() if play in (None, one.name)]
+        subjects = each.subjects(play)
         expect = [one for one in each.expect if play is None or one.path[0] == "slots" or one.path[1] == play]
         listed = any(one.path[2:3] in (("distribution",), ("length",)) for one in expect)
-        result = analyze(each, plays, races, listed, False, ANALYSIS_BUDGET, None, progress)
+        result = analyze(each, subjects, options, distribution=listed)
         warnings += result.warnings
         findings += [verified(one, result, exact) for one in expect]
-        for one in plays if profiles else ():
-            findings += verdicts(profiles, each, one, result, ANALYSIS_BUDGET, progress)
-        subjects: list[Play | Race] = [*plays, *races]
+        for one in subjects:
+            if profiles and isinstance(one, Play):
+                findings += verdicts(profiles, each, one, result, options)
         for subject in subjects:
             findings += trial.findings(each, subject, result)
     if profiles and not any(each.kind == "rule" for each in findings):
         raise GameError("no play here has a stake, so there is no return to hold against a profile", model.where)
     unique = tuple(dict.fromkeys(warnings))
-    return Check(game=model.name, file=model.where.file, seed=seed, findings=tuple(findings), warnings=unique)
+    return Check(game=model.name, file=model.where.file, seed=options.seed, findings=tuple(findings), warnings=unique)
 
 
 @dataclass(frozen=True)
@@ -80,9 +75,7 @@ class _Trial:
 
     rounds: int
     budget: float
-    seed: int
-    workers: int | None
-    progress: Progress
+    options: Options
 
     def findings(self, model: Model, subject: Play | Race, result: Result) -> Iterator[Finding]:
         from parsheet.analysis.simulation import affordable_rounds
@@ -135,13 +128,9 @@ class _Trial:
             )
 
     def _played(self, model: Model, subject: Play | Race, rounds: int) -> PlayResult | RaceResult:
-        from parsheet.analysis.simulation import simulate_play, simulate_race
+        from parsheet.analysis.simulation import Simulator
 
-        played: PlayResult | RaceResult
-        if isinstance(subject, Play):
-            played, _ = simulate_play(model, subject, rounds, self.seed, workers=self.workers, progress=self.progress)
-        else:
-            played, _ = simulate_race(model, subject, rounds, self.seed, workers=self.workers, progress=self.progress)
+        played, _ = Simulator(self.options).subject(model, subject, rounds)
         if (played.rounds or 0) < rounds:
             raise KeyboardInterrupt
         return played

@@ -190,7 +190,7 @@ def _picked(answer: str, keys: list[str], options: list[str]) -> int | None:
 
 
 def play(model: Model, name: str | None, rounds: int | None, seed: int | None) -> None:
-    games: list[Play | Race] = [each for kind in chosen(model, name) for each in kind]
+    games = chosen(model, name)
     if not games:
         raise GameError("the game has no `plays` or `races`", model.where)
     seed = secrets.randbits(32) if seed is None else seed

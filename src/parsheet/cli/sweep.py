@@ -14,7 +14,7 @@ from parsheet.cli.views.sheet import param_text
 from parsheet.errors import GameError, OutOfReach
 from parsheet.gamefile.expect import read_expected
 from parsheet.gamefile.loader import check_param, load_model
-from parsheet.model.game import Model
+from parsheet.model.game import Model, Play
 from parsheet.model.values import Value, tidy
 from parsheet.results import FORMAT, Figure, PlayResult, RaceResult, Result, exact, plain, unknown
 
@@ -53,9 +53,12 @@ def run_sweep(args: argparse.Namespace) -> int:
     name, _, written = (each.strip() for each in args.sweep.partition("="))
     check_param(name, model.params, model.where)
     values = points(written, args.steps, model.params[name])
-    plays, races = chosen(model, args.play)
-    columns = [("plays", each.name, args.figure or ("rtp" if each.stake else "mean")) for each in plays]
-    columns += [("races", each.name, args.figure or "wins.0") for each in races]
+    columns = [
+        ("plays", each.name, args.figure or ("rtp" if each.stake else "mean"))
+        if isinstance(each, Play)
+        else ("races", each.name, args.figure or "wins.0")
+        for each in chosen(model, args.play)
+    ]
     results = _analyses(args, name, values)
     figures = _figures(columns, results)
     warnings = [

@@ -10,16 +10,16 @@ from parsheet.compliance.profile import Profile
 from parsheet.model.game import Model, Play
 from parsheet.model.values import Number
 from parsheet.results import Figure, PlayResult, Result, to_float
-from parsheet.runtime.progress import Progress
+from parsheet.runtime.options import Options
 
 
 def verdicts(
-    profiles: Sequence[Profile], model: Model, play: Play, result: Result, budget: float, progress: Progress
+    profiles: Sequence[Profile], model: Model, play: Play, result: Result, options: Options
 ) -> Iterator[Finding]:
     from parsheet.analysis.analysis import analyze
 
     def listed() -> PlayResult:
-        return analyze(model, [play], [], True, False, budget, None, progress, "return").plays[play.name]
+        return analyze(model, [play], options, distribution=True, detail="return").plays[play.name]
 
     def finding(profile: Profile, name: str, figure: Figure, said: str, limit: Number, sign: int = 1) -> Finding:
         holds = _at_least(figure, limit, sign)

@@ -24,7 +24,7 @@ from parsheet.model.values import Number, text, tidy
 from parsheet.results import Figure, PlayResult, exact, numeric, simulated, to_float, unknown
 from parsheet.rules.program import play_program
 from parsheet.runtime.files import save_all
-from parsheet.runtime.progress import Progress
+from parsheet.runtime.options import Options
 from parsheet.simulate.warnings import arrangements
 
 MOST_BOOKS = 1_000_000
@@ -33,16 +33,7 @@ _STEP = 10
 
 
 def export(
-    model: Model,
-    plays: Sequence[Play],
-    folder: Path,
-    *,
-    bet: Number | None,
-    books: int,
-    seed: int,
-    budget: float,
-    strategy: str | None,
-    progress: Progress,
+    model: Model, plays: Sequence[Play], folder: Path, options: Options, *, bet: Number | None, books: int
 ) -> Export:
     if not (plays := [each for each in plays if each.stake]):
         raise GameError("there is no play with a stake to export", model.where)
@@ -53,14 +44,16 @@ def export(
     if folder.exists() and not folder.is_dir():
         raise GameError(f"cannot write {folder}: it is a file, and an export is a folder")
     for play in plays:
-        _check_fits(model, play, strategy)
+        _check_fits(model, play, options.strategy)
     bet = bet or min(each.bet for each in model.plays.values() if each.stake)
-    press = _Press(model, bet, int(books), seed, budget, strategy, progress)
+    press = _Press(model, bet, int(books), options)
     modes = [press.mode(play) for play in plays]
     press.files["index.json"] = json.dumps({"modes": press.index}, indent=1).encode() + b"\n"
     save_all({folder / name: content for name, content in press.files.items()}, make_folders=True)
     warnings = tuple(dict.fromkeys(press.warnings))
-    return Export(game=model.name, bet=bet, seed=seed, files=tuple(press.files), modes=tuple(modes), warnings=warnings)
+    return Export(
+        game=model.name, bet=bet, seed=options.seed, files=tuple(press.files), modes=tuple(modes), warnings=warnings
+    )
 
 
 def _check_fits(model: Model, play: Play, strategy: str | None) -> None:
@@ -81,10 +74,7 @@ class _Press:
     model: Model
     bet: Number
     books: int
-    seed: int
-    budget: float
-    strategy: str | None
-    progress: Progress
+    options: Options
     files: dict[str, bytes] = field(default_factory=dict)
     index: list[dict[str, str | float]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -112,11 +102,11 @@ class _Press:
             chance = each.probability.fraction or Fraction(max(0.0, float(each.probability)))
             chances[payout(each.win)] = chances.get(payout(each.win), 0) + chance
         tail = max(0.0, float(listed.tail)) if listed and chances else 1.0
-        job = job_of(self.model, play, self.strategy)
+        job = job_of(self.model, play, self.options.strategy)
         self.warnings += arrangements(job.program)
-        scribe = BookWriter(job, payout, self.seed)
-        scribe.collect(self.books, self.progress)
-        met = scribe.hunt(chances if tail < 1e-9 else None, self.budget / 8, self.progress)
+        scribe = BookWriter(job, payout, self.options.seed)
+        scribe.collect(self.books, self.options.progress)
+        met = scribe.hunt(chances if tail < 1e-9 else None, self.options.budget / 8, self.options.progress)
         if tail > 1e-9:
             beyond = {each: n for each, n in met.items() if each > max(chances, default=-1) and each in scribe.shelf}
             chances |= {each: Fraction(tail) * n / sum(beyond.values()) for each, n in beyond.items()}
@@ -127,7 +117,7 @@ class _Press:
         return self._pressed(play, figures, chances, tail, scribe.shelf)
 
     def _analysed(self, play: Play, listing: bool) -> PlayResult:
-        result = analyze(self.model, [play], [], listing, listing, self.budget, self.strategy, self.progress, "return")
+        result = analyze(self.model, [play], self.options, distribution=listing, exact=listing, detail="return")
         self.warnings += [] if listing else result.warnings
         return result.plays[play.name]
 

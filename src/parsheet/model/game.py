@@ -89,3 +89,8 @@ class Model:
     def names(self) -> dict[str, Value]:
         """What the rules may refer to by name."""
         return {**self.params, **self.chances, **self.decks, **self.tables, **self.slots}
+
+    def subjects(self, name: str | None = None) -> list[Play | Race]:
+        """The plays and then the races, or only the one of this name."""
+        every: list[Play | Race] = [*self.plays.values(), *self.races.values()]
+        return [each for each in every if name in (None, each.name)]

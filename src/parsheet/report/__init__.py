@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from parsheet.errors import GameError, suggestion
 from parsheet.model.game import Model
-from parsheet.runtime.progress import Progress, quietly
+from parsheet.runtime.options import Options
 
 __all__ = ["Report", "report"]
 
@@ -18,20 +18,16 @@ class Report(NamedTuple):
 
 def report(
     model: Model,
-    form: Literal["html", "xlsx"] = "html",
+    form: Literal["html", "xlsx"],
+    options: Options,
     *,
-    budget: float,
     play: str | None = None,
     rounds: int | None = None,
-    seed: int = 1,
-    workers: int | None = None,
     confidence: int = 90,
-    strategy: str | None = None,
-    progress: Progress = quietly,
 ) -> Report:
     """A game's PAR sheet, as the bytes of a file. Its variants are read again from the model's file.
 
-    `budget` is for each analysis. Each play and race is simulated for `rounds`: by default as many as `check` plays,
+    Each play and race is simulated for `rounds`: by default as many as `check` plays,
     and with 0 not at all. `confidence`, in percent, sets the volatility index's z and the range of the return.
     """
     from parsheet.report.contents import Terms, compose
@@ -46,18 +42,8 @@ def report(
         raise GameError(f"no play or race named {play!r}{suggestion(play, subjects)}", model.where)
     if rounds is not None and (rounds < 0 or rounds != int(rounds)):
         raise GameError(f"the number of rounds must be a whole number of 0 or more, not {rounds}")
-    terms = Terms(
-        play=play,
-        rounds=rounds and int(rounds),
-        seed=seed,
-        workers=workers,
-        confidence=confidence,
-        budget=budget,
-        strategy=strategy,
-        progress=progress,
-    )
-    document = compose(model, terms)
-    progress("writing the report", 0, None)
+    document = compose(model, Terms(play, rounds and int(rounds), confidence, options))
+    options.progress("writing the report", 0, None)
     if form == "html":
         from parsheet.report.page import page as write
     else:

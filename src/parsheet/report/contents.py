@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 
 from parsheet.gamefile.loader import load_model
-from parsheet.model.game import Model, Play, Race
+from parsheet.model.game import Model
 from parsheet.model.values import Value
 from parsheet.report.dependence import dependence
 from parsheet.report.document import Document, Part, Remark, Row, Section, Table
@@ -20,7 +20,7 @@ from parsheet.report.slots import slot_parts
 from parsheet.report.variants import variant_parts
 from parsheet.report.wins import win_parts
 from parsheet.results import Result
-from parsheet.runtime.progress import Progress
+from parsheet.runtime.options import Options
 
 _GRADES = (
     "Exact: worked out in whole numbers and fractions, and rounded only for display.",
@@ -33,29 +33,18 @@ _GRADES = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Terms:
     play: str | None
     rounds: int | None
-    seed: int
-    workers: int | None
     confidence: int
-    budget: float
-    strategy: str | None
-    progress: Progress
-
-
-def _subjects(model: Model, name: str | None) -> tuple[list[Play], list[Race]]:
-    plays = [each for each in model.plays.values() if name in (None, each.name)]
-    return plays, [each for each in model.races.values() if name in (None, each.name)]
+    options: Options
 
 
 def _analysed(model: Model, terms: Terms, distribution: bool) -> Result:
     from parsheet.analysis.analysis import analyze
 
-    return analyze(
-        model, *_subjects(model, terms.play), distribution, False, terms.budget, terms.strategy, terms.progress
-    )
+    return analyze(model, model.subjects(terms.play), terms.options, distribution=distribution)
 
 
 def _overridden(model: Model) -> Mapping[str, Value]:
@@ -73,8 +62,8 @@ def compose(model: Model, terms: Terms) -> Document:
     for name, play in result.plays.items():
         wins, every = win_parts(play, plays[name])
         parts = [plays[name].table(), *sources(play, plays[name]), *features(play), *wins]
-        asked, seed = questions(play, terms.confidence), None if terms.rounds == 0 else terms.seed
-        more = asked and dependence(model, model.plays[name], asked, terms.strategy, seed)
+        asked, seed = questions(play, terms.confidence), None if terms.rounds == 0 else terms.options.seed
+        more = asked and dependence(model, model.plays[name], asked, terms.options.strategy, seed)
         parts += [*horizon_parts(play, plays[name], terms.confidence, more), *choices(play.strategy, "mean net win")]
         body.append(Section(f"Play {name}", parts, _simulated(play.rounds, result)))
         appendices += [Section(f"Wins of {name}", [every])] if every else []
@@ -100,7 +89,7 @@ def compose(model: Model, terms: Terms) -> Document:
             if text not in warnings
         ]
         body.append(Section("Variants", [*variant_parts(games, z), Remark("Warnings", said)]))
-    trial = Trial(model, terms.rounds, terms.seed, terms.workers, terms.strategy, terms.progress)
+    trial = Trial(model, terms.rounds, terms.options)
     if terms.rounds != 0:
         parts = [part for name, play in result.plays.items() for part in trial.parts(model.plays[name], play)]
         parts += [part for name, race in result.races.items() for part in trial.parts(model.races[name], race)]
@@ -133,7 +122,7 @@ def _about(model: Model, terms: Terms, trial: Trial, hashes: Mapping[str, str]) 
     facts = {
         "Source": model.source,
         "Notes": model.notes,
-        "Strategy": f"the function {terms.strategy} makes every choice" if terms.strategy else "",
+        "Strategy": f"the function {terms.options.strategy} makes every choice" if terms.options.strategy else "",
         "Simulation": checked,
         "Made with": f"parsheet {version('parsheet')}",
     }

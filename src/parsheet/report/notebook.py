@@ -47,11 +47,11 @@ def _figures(heads: Headlines, parts: list[Part]) -> str:
     return first + _folded(", ".join(dict.fromkeys(each.title for each in tables)), _parts(tables))
 
 
-def subject_html(result: PlayResult | RaceResult) -> str:
+def _subject_html(result: PlayResult | RaceResult) -> str:
     return _whole("", (), (), [_figures(*summary(result))])
 
 
-def result_html(result: Result) -> str:
+def _result_html(result: Result) -> str:
     subjects: dict[str, PlayResult | RaceResult] = {f"Play {name}": each for name, each in result.plays.items()}
     subjects |= {f"Race {name}": each for name, each in result.races.items()}
     summaries = {name: summary(each) for name, each in subjects.items()}
@@ -64,14 +64,14 @@ def result_html(result: Result) -> str:
     return _whole(result.game, _settings(result), result.warnings, body)
 
 
-def bankroll_html(found: Bankroll) -> str:
+def _bankroll_html(found: Bankroll) -> str:
     about = [*_settings(found), f"play {found.play}"]
     about += [f"goal {written(found.goal)}"] * (found.goal is not None)
     about += [f"at most {counted(found.rounds, 'round')}"] if found.rounds else []
     return _whole(found.game, about, found.warnings, [_figures(*bankroll_summary(found))])
 
 
-def game_html(model: Model) -> str:
+def _game_html(model: Model) -> str:
     """What the file gives. No play is analysed, as that could take minutes."""
     facts = {"Source": model.source, "Notes": model.notes, "Variants": ", ".join(model.variants)}
     bets: list[Row] = [[name, "" if e.stake is None else Cell(e.stake), "", ""] for name, e in model.plays.items()]
@@ -86,3 +86,11 @@ def game_html(model: Model) -> str:
         body.append(_folded(f"Strips of {name}", _parts(strips)))
     body.append(_folded("Rules", _parts(rule_parts(model)), not model.slots))
     return _whole(model.name, _settings(model), model.warnings, body)
+
+
+def html(shown: Model | Result | PlayResult | RaceResult | Bankroll) -> str:
+    if isinstance(shown, Model):
+        return _game_html(shown)
+    if isinstance(shown, Result):
+        return _result_html(shown)
+    return _bankroll_html(shown) if isinstance(shown, Bankroll) else _subject_html(shown)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from parsheet.analysis.simulation import affordable_rounds, simulate_play, simulate_race
+from parsheet.analysis.simulation import Simulator, affordable_rounds
 from parsheet.checking import BUDGET, ROUNDS
 from parsheet.checking.agreement import SIGMAS, tests_of
 from parsheet.checking.expectations import find
@@ -14,7 +13,7 @@ from parsheet.report.cells import Cell, Form, less, stated
 from parsheet.report.document import Part, Remark, Row, Table
 from parsheet.report.formatting import counted, places, unplaced
 from parsheet.results import Figure, PlayResult, RaceResult
-from parsheet.runtime.progress import Progress
+from parsheet.runtime.options import Options
 
 _Path = tuple[str | int, ...]
 METHOD = (
@@ -30,10 +29,7 @@ class Trial:
     model: Model
     rounds: int | None
     """None for as many as fit in the budget of `check`."""
-    seed: int
-    workers: int | None
-    strategy: str | None
-    progress: Progress
+    options: Options
     agreed: list[str] = field(default_factory=list)
     disagreed: list[str] = field(default_factory=list)
 
@@ -45,7 +41,9 @@ class Trial:
             )
             return
         try:
-            rounds = self.rounds or _round(min(ROUNDS, affordable_rounds(self.model, subject, BUDGET, self.strategy)))
+            rounds = self.rounds or _round(
+                min(ROUNDS, affordable_rounds(self.model, subject, BUDGET, self.options.strategy))
+            )
             if not rounds:
                 raise OutOfReach("a round is too long for the budget; --rounds overrules it")
             played, cautions = self._played(subject, rounds)
@@ -73,15 +71,10 @@ class Trial:
                 rows.append([name, one, other, gap, verdicts.get(path, "")])
         header = ("Figure", "Analysis", "Simulation", "Difference", "Test")
         note = " ".join(f"Note: {each}." for each in map(unplaced, cautions))
-        yield Table(f"{title}: {counted(rounds, 'round')}, seed {self.seed}", header, rows, note=note)
+        yield Table(f"{title}: {counted(rounds, 'round')}, seed {self.options.seed}", header, rows, note=note)
 
     def _played(self, subject: Play | Race, rounds: int) -> tuple[PlayResult | RaceResult, list[str]]:
-        played: PlayResult | RaceResult
-        terms: dict[str, Any] = {"workers": self.workers, "strategy": self.strategy, "progress": self.progress}
-        if isinstance(subject, Play):
-            played, cautions = simulate_play(self.model, subject, rounds, self.seed, **terms)
-        else:
-            played, cautions = simulate_race(self.model, subject, rounds, self.seed, **terms)
+        played, cautions = Simulator(self.options).subject(self.model, subject, rounds)
         if (played.rounds or 0) < rounds:
             raise KeyboardInterrupt
         return played, cautions

@@ -11,7 +11,7 @@ from pathlib import Path
 from parsheet.errors import GameError
 from parsheet.importing import check_destination
 from parsheet.model.game import Model, Play
-from parsheet.runtime.progress import Progress
+from parsheet.runtime.options import Options
 from parsheet.tune.design_space import blueprint
 from parsheet.tune.outcome import Tuned
 from parsheet.tune.source import Source
@@ -26,6 +26,7 @@ def tune(
     play: Play,
     returns: dict[str, Target],
     others: Sequence[Target],
+    options: Options,
     *,
     move: Sequence[str],
     keep: Sequence[str],
@@ -33,16 +34,12 @@ def tune(
     as_variant: str | None,
     output: str | os.PathLike[str] | None,
     force: bool,
-    seed: int,
-    budget: float,
-    progress: Progress,
-    warnings: list[str],
 ) -> Tuned:
     """`returns` are by their percentages. Several make a family, each a variant that has the `others` too."""
     if not returns and not others:
         raise GameError("there is no target; give a return, such as --rtp 94%, or a range for another figure")
-    if not budget > 0:
-        raise GameError(f"the budget must be more than 0 seconds, not {budget}")
+    if not options.budget > 0:
+        raise GameError(f"the budget must be more than 0 seconds, not {options.budget}")
     if as_variant is not None and not as_variant.strip():
         raise GameError("the variant needs a name")
     family: dict[str | None, list[Target]] = {as_variant: [*returns.values(), *others]}
@@ -58,4 +55,4 @@ def tune(
             raise GameError(f"cannot write {output}: there is no folder {destination.parent}")
     source = Source(model, destination or Path(model.where.file))
     plan = blueprint(source.path, source.tree, play.name, move, keep, restack)
-    return Tuning(source, plan, family, seed, budget, progress, [*model.warnings, *warnings]).run(destination)
+    return Tuning(source, plan, family, options, list(model.warnings)).run(destination)

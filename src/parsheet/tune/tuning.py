@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -18,7 +18,8 @@ from parsheet.gamefile.yaml_writer import node_of, plain
 from parsheet.model.game import Model
 from parsheet.results import Figure, PlayResult
 from parsheet.runtime.files import save
-from parsheet.runtime.progress import Progress, quietly
+from parsheet.runtime.options import Options
+from parsheet.runtime.progress import quietly
 from parsheet.tune.design_space import Blueprint
 from parsheet.tune.evaluators import Gauge, exact_values, lined_slot
 from parsheet.tune.outcome import Reached, Tuned, Version
@@ -36,9 +37,7 @@ class Tuning:
     blueprint: Blueprint
     family: Mapping[str | None, Sequence[Target]]
     """The targets of each variant to add; or under None, of the game itself."""
-    seed: int
-    budget: float
-    progress: Progress
+    options: Options
     warnings: list[str] = field(default_factory=list)
     interrupted: bool = False
 
@@ -71,7 +70,9 @@ class Tuning:
         if written:
             save(written, text)
         warnings, path = tuple(dict.fromkeys(self.warnings)), str(written) if written else None
-        return Tuned(self.blueprint.play, self.seed, met, self.interrupted, tuple(versions), text, path, warnings)
+        return Tuned(
+            self.blueprint.play, self.options.seed, met, self.interrupted, tuple(versions), text, path, warnings
+        )
 
     def _searched(self, name: str | None) -> Gauge:
         targets, done = self.family[name], count(1)
@@ -80,15 +81,17 @@ class Tuning:
             if not self.interrupted:
                 best = gauge.best and f": {targets[0].name} {targets[0].shown(gauge.best.values[0])} so far"
                 try:
-                    self.progress(f"tuning {name or self.blueprint.play}{best or ''}", next(done), None)
+                    self.options.progress(f"tuning {name or self.blueprint.play}{best or ''}", next(done), None)
                 except KeyboardInterrupt:
                     self.interrupted = True
                     raise
 
-        gauge = Gauge(self.blueprint, targets, partial(exact_values, self.blueprint, targets), self.budget, tell)
+        gauge = Gauge(
+            self.blueprint, targets, partial(exact_values, self.blueprint, targets), self.options.budget, tell
+        )
         try:
             if not self.interrupted:
-                tune_with(gauge, self.seed)
+                tune_with(gauge, self.options.seed)
         except KeyboardInterrupt:
             self.interrupted = True
         return gauge
@@ -103,11 +106,10 @@ class Tuning:
 
     def _result(self, model: Model, play: str, detail: Detail, targets: Sequence[Target] = ()) -> PlayResult:
         listed = any(each.kind == "top_award" for each in targets) and not lined_slot(model, self.blueprint.slots)
-        progress = quietly if self.interrupted else self.progress
+        options = replace(self.options, progress=quietly) if self.interrupted else self.options
         try:
-            return analyze(model, [model.plays[play]], [], listed, True, self.budget, None, progress, detail).plays[
-                play
-            ]
+            result = analyze(model, [model.plays[play]], options, distribution=listed, exact=True, detail=detail)
+            return result.plays[play]
         except OutOfReach as error:
             raise OutOfReach(f"{error.cause}; tuning needs exact figures", error.where) from None
 
@@ -172,7 +174,9 @@ class Tuning:
             targets = [each for each in self.family[version.variant] if not missed or (each.kind, each.of) in missed]
             wanted = "; ".join(f"{each.name} {each.wanted}" for each in targets)
             subject = f"the variant {version.variant}" if version.variant else f"the play {self.blueprint.play}"
-            lines.append(f"{subject} {'meets' if version.met else 'DOES NOT MEET'}: {wanted} (seed {self.seed})")
+            lines.append(
+                f"{subject} {'meets' if version.met else 'DOES NOT MEET'}: {wanted} (seed {self.options.seed})"
+            )
         return "\n".join(lines)
 
 

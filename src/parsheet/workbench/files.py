@@ -4,7 +4,7 @@ import base64
 from collections.abc import Iterator
 from pathlib import Path
 
-from parsheet.api import BUDGET, built_ins, import_sheets
+from parsheet.api import built_ins, import_sheets
 from parsheet.errors import GameError
 from parsheet.gamefile import disk
 from parsheet.gamefile.editing import node_at
@@ -12,6 +12,7 @@ from parsheet.gamefile.nodes import parse, read_number
 from parsheet.importing import read_tables
 from parsheet.report import report
 from parsheet.report.formatting import showable
+from parsheet.runtime.options import Options
 from parsheet.runtime.progress import Progress
 from parsheet.workbench.draft import Draft, Message, worded
 from parsheet.workbench.folder import Confined, Folder
@@ -75,5 +76,5 @@ def imported(folder: Folder, request: Message) -> Iterator[Message]:
 
 
 def par_sheet(draft: Draft, progress: Progress) -> Iterator[Message]:
-    made = report(draft.model, draft.request["form"], budget=BUDGET, progress=progress)
+    made = report(draft.model, draft.request["form"], Options(progress=progress))
     yield {"file": base64.b64encode(made.content).decode(), "agrees": made.agrees}

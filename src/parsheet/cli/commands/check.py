@@ -7,6 +7,7 @@ from parsheet.cli.progress import ProgressBar
 from parsheet.errors import GameError
 from parsheet.gamefile.loader import load_model
 from parsheet.results import FORMAT, plain
+from parsheet.runtime.options import Options
 
 ORDER = 40
 
@@ -38,15 +39,16 @@ def run(args: argparse.Namespace) -> int:
     from parsheet.cli.views.findings import NO_CERTIFICATION, check_lines, profile_lines, verdict_line
     from parsheet.compliance.profile import load_profile
 
-    settings = {name: getattr(args, name) for name in ("play", "exact", "rounds", "budget", "seed", "workers")}
-    given = {name: value for name, value in settings.items() if value is not None}
+    given = {name: value for name in ("seed", "workers") if (value := getattr(args, name)) is not None}
+    asked = {"play": args.play, "exact": args.exact, "rounds": args.rounds, "seconds": args.budget}
     profiles = [load_profile(name) for name in dict.fromkeys(args.rules)]
     checks, refused, entries = [], 0, []
     for game in args.game:
         try:
             with ProgressBar() as progress:
                 model = load_model(game, args.variant, dict(args.set))
-                checks.append(check(model, params=dict(args.set), profiles=profiles, progress=progress, **given))
+                terms = Options(progress=progress, **given)
+                checks.append(check(model, terms, params=dict(args.set), profiles=profiles, **asked))
         except GameError as error:
             terminal.complain(str(error))
             refused += 1
