@@ -10,6 +10,7 @@ from parsheet.model.game import Model, Play, Race
 from parsheet.results import PlayResult, RaceResult, Result
 from parsheet.rules.program import play_program, race_program
 from parsheet.runtime.cores import cores
+from parsheet.runtime.notices import Kind, Notice
 from parsheet.runtime.options import Options
 from parsheet.simulate import precision as narrowing
 from parsheet.simulate.engines import engines, seconds_a_round
@@ -65,7 +66,8 @@ def simulate(
         if not played and not raced:
             raise
     if skipped := subjects[len(played) + len(raced) :]:
-        warnings.append(f"interrupted before any round of {', '.join(repr(each.name) for each in skipped)}")
+        names = ", ".join(repr(each.name) for each in skipped)
+        warnings.append(Notice(Kind.INTERRUPTED, f"interrupted before any round of {names}"))
     return Result(
         game=model.name,
         variant=model.variant,
@@ -148,14 +150,16 @@ class Simulator:
             found: Reading[_Part] = before if before and run.played < (before.result.rounds or 0) else read(run)
             if run.interrupted:
                 cut = f"interrupted: {name!r} was played {found.result.rounds:,} times of {run.rounds:,}"
-                return found.result, [cut, *found.warnings]
+                return found.result, [Notice(Kind.INTERRUPTED, cut), *found.warnings]
             if self.precision is None:
                 return found.result, found.warnings
             reached = narrowing.reach(found.result)
             longer = min(most, narrowing.next_length(run.rounds, reached, self.precision, found.is_doubted))
             if longer == run.rounds:
+                if reached <= self.precision:
+                    return found.result, found.warnings
                 short = f"{name!r} came within {reached:.2g}, not {self.precision:g}, in the {most:,} rounds allowed"
-                return found.result, [short] * (reached > self.precision) + found.warnings
+                return found.result, [Notice(Kind.IMPRECISE, short), *found.warnings]
             run, before = new_run(job, self.options.seed, longer, run), found
 
     def _finish(self, name: str, run: Run) -> None:

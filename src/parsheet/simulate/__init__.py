@@ -2,5 +2,5 @@
 
 `job` says what is played, and an engine (`interpreted`, `compiled` or `remote`) plays any stretch of it into a `tally`.
 `schedule` shares the stretches of a run among threads, and a `checkpoint` keeps the run. `figures` reads the tallies,
-and `cautions` says when to doubt them.
+and `warnings` says when to doubt them.
 """

@@ -10,6 +10,7 @@ from parsheet.model.values import Number, brief
 from parsheet.results import PlayResult
 from parsheet.rules.ir import Const, Program
 from parsheet.rules.unit import meter_cell
+from parsheet.runtime.notices import Kind, Notice
 from parsheet.simulate.figures import central
 from parsheet.simulate.runs import Course
 from parsheet.simulate.tally import Tally
@@ -82,9 +83,10 @@ def unsettled(name: str, model: Model, program: Program, courses: Sequence[Cours
         ends = [(_size(each.first.memory[cell]), _size(each.position.memory[cell])) for each in courses if each.first]
         rose, fell = sum(first < last for first, last in ends), sum(first > last for first, last in ends)
         if (rose - fell) ** 2 > 16 * (rose + fell):
-            yield (
+            yield Notice(
+                Kind.UNSETTLED,
                 f"memory.{called} was still {'rising' if rose > fell else 'falling'} when the run of {name!r} ended, "
-                "so its figures may not be those of the long run; play more rounds"
+                "so its figures may not be those of the long run; play more rounds",
             )
 
 
@@ -98,8 +100,9 @@ def young_meters(name: str, model: Model, program: Program, tally: Tally, stream
         hits = tally.labels[jackpot].count if jackpot in tally.labels else 0
         if meter_cell(jackpot) in program.memory_names and hits < _HITS_PER_STREAM * streams:
             counted = hits and tally.measure.cap is None
-            yield (
+            yield Notice(
+                Kind.UNSETTLED,
                 f"the jackpot {jackpot!r} was won {hits:,} times in the {streams} streams of {name!r}, too few for "
                 "its meter to reach its long-run size: its awards and the variance are too low"
-                + ("; the return counts what was left on the meter" if counted else ", and so is the return")
+                + ("; the return counts what was left on the meter" if counted else ", and so is the return"),
             )
