@@ -16,13 +16,12 @@ from parsheet.gamefile.pays import PayReader, paying_names
 from parsheet.gamefile.quantities import Quantities
 from parsheet.gamefile.sheets import with_sheets
 from parsheet.gamefile.strips import arranged, listed_strips, read_heights, read_strip, read_weights
-from parsheet.model.slot import Reel, Slot, TopReel
+from parsheet.model.slot import PAY_KEYS, Reel, Slot, TopReel
 from parsheet.model.sources import Chance, Dice
 from parsheet.model.values import text
 
-_TABLES = ("line_pays", "ways_pays", "cluster_pays", "count_pays", "scatter_pays")
 _KEYS = ("like", "rows", "reels", "weights", "top", "mystery", "groups", "wilds", "lines", "direction", "pays_in")
-_KEYS_ALL = (*_KEYS, "pattern_pays", *_TABLES)
+_KEYS_ALL = (*_KEYS, "pattern_pays", *PAY_KEYS)
 MAX_REVEALS = 1_000
 MAX_LIKES = 50
 
@@ -63,7 +62,7 @@ def _named(slot: Slot) -> list[str | None]:
     """The symbols that a slot gives a part to."""
     matched = [name for pattern in slot.pattern_pays for name in pattern.match]
     grouped = [name for members in slot.groups.values() for name in members]
-    return [*slot.wilds, *matched, *grouped, *(name for kind in _TABLES for name in getattr(slot, kind))]
+    return [*slot.wilds, *matched, *grouped, *(name for kind in PAY_KEYS for name in getattr(slot, kind))]
 
 
 def resolved(name: str, nodes: Mapping[str, Node], through: tuple[str, ...] = ()) -> Node:
@@ -120,7 +119,7 @@ def _slot(
     reader.read_groups(entries["groups"])
     tables: dict[str, Any] = {
         kind: reader.table(entries[kind], kind, len(strips) if kind in ("line_pays", "ways_pays") else cells)
-        for kind in _TABLES
+        for kind in PAY_KEYS
     }
     patterns = reader.patterns(entries["pattern_pays"])
     paying = paying_names(tables, patterns)

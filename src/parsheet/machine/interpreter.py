@@ -12,8 +12,9 @@ from parsheet.errors import GameError
 from parsheet.machine.ledger import Ledger
 from parsheet.machine.window import Terms, Window, shown
 from parsheet.model.values import Value, brief, text
-from parsheet.rules.ir import FORKS, Const, Function, Op, Program
+from parsheet.rules.ir import Const, Function, Op, Program
 from parsheet.rules.operations import FAULTS, PURE, explain, number
+from parsheet.rules.ops import FORKS
 
 MAX_STEPS = 20_000_000
 """Ops between one fork and the next."""

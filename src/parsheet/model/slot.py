@@ -12,6 +12,10 @@ from parsheet.model.values import Number
 
 PayTable: TypeAlias = Mapping[str, Mapping[int, Number]]
 """For each symbol or group, the pay for each listed run, size or count."""
+PAY_KINDS = ("line", "ways", "cluster", "count", "scatter")
+"""The kinds of pay, in the order that a window is scored. Each is the label of its wins, unless the rules give one."""
+PAY_KEYS = tuple(f"{kind}_pays" for kind in PAY_KINDS)
+"""Each kind's table, as a key of a game file and a field of `Slot`."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,11 @@ class Slot:
     def cycle(self) -> int:
         reels = [*self.reels, *([self.top.reel] if self.top else [])]
         return prod(reel.total for reel in reels) * (self.reveals.total if self.reveals else 1)
+
+    @property
+    def tables(self) -> dict[str, PayTable]:
+        """The pay table of each of `PAY_KINDS`. `pattern_pays` are paid as "line" too."""
+        return {kind: getattr(self, key) for kind, key in zip(PAY_KINDS, PAY_KEYS, strict=True)}
 
     def members(self, name: str) -> frozenset[str]:
         """The symbols that a symbol's or a group's name means."""

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from parsheet.model.slot import PAY_KINDS
 from parsheet.model.sources import Deck
-from parsheet.rules.ir import FORKS, Const, Function, Op, Program
+from parsheet.rules.ir import Const, Function, Op, Program
+from parsheet.rules.ops import DRAWS, FORKS, taking
 
-_DEALING = ("draw", "total", "pool")
-LABEL_AT = {"pay": 1, "spin": 3, "show": 4, "tumble": 2}
-_KINDS = ("line", "ways", "cluster", "count", "scatter")
+LABEL_AT = taking("label")
+_PAID_AT = taking("paid")
 
 
 class Footprint:
@@ -41,7 +42,7 @@ class Footprint:
     def _decks_from(self, function: Function, pc: int) -> frozenset[int]:
         decks, found = self.program.decks, set[int]()
         for op in self.onward(function, pc) if decks else ():
-            if op.name in _DEALING:
+            if op.name in DRAWS:
                 if not isinstance(op.args[0], Const):
                     return frozenset(range(len(decks)))
                 if isinstance(op.args[0].value, Deck):
@@ -56,11 +57,11 @@ def is_fork(op: Op, forking: frozenset[str]) -> bool:
 def may_pay(op: Op, label: str) -> bool:
     if op.name not in LABEL_AT:
         return False
-    if op.name in ("spin", "show") and isinstance(paid := op.args[-1], Const) and not paid.value:
+    if op.name in _PAID_AT and isinstance(paid := op.args[_PAID_AT[op.name]], Const) and not paid.value:
         return False
     given = op.args[LABEL_AT[op.name]]
     if isinstance(given, Const) and given.value is None and op.name != "pay":
-        return label in _KINDS
+        return label in PAY_KINDS
     return not isinstance(given, Const) or not isinstance(given.value, str) or given.value == label
 
 

@@ -269,7 +269,7 @@ def as_slot(value: Value) -> Slot:
 def _slot_pay(value: Value, symbol: Value, count: Value) -> Number:
     slot = as_slot(value)
     name = symbol_name(slot, symbol)
-    for table in (slot.line_pays, slot.ways_pays, slot.cluster_pays, slot.count_pays, slot.scatter_pays):
+    for table in slot.tables.values():
         if name in table:
             return tidy(pay_for(table[name], whole(count, "the count of a pay")))
     return 0
@@ -309,29 +309,29 @@ PURE: dict[str, Callable[..., Value]] = {
     "gt": operator.gt,
     "ge": operator.ge,
     "is_none": lambda a: a is None,
-    "contains": operator.contains,  # container, item
+    "contains": operator.contains,
     "in_range": lambda item, start, stop, step: isinstance(item, int) and int(item) in _span(start, stop, step),
     "tuple": _tuple,
     "append": lambda items, item: _lengthened((*items, item), len(items)),
     "sequence": sequence,
-    "unpack": _unpack,  # value, how many names, whether a starred name takes the rest
+    "unpack": _unpack,
     "index": operator.getitem,
     "slice": lambda items, start, stop, step: items[start:stop:step],
     "len": len,
     "range": _range,
     "range_length": _range_length,
     "zip": lambda *columns: tuple(zip(*map(sequence, columns), strict=False)),
-    "sum": _sum,  # items, start
+    "sum": _sum,
     "min": _extreme(min, 0),
     "max": _extreme(max, -1),
     "min2": lambda a, b: b if b < a else a,
     "max2": lambda a, b: b if b > a else a,
     "sorted": lambda items, reverse: tuple(sorted(sequence(items), reverse=bool(reverse))),
-    "sorted_by": _sorted_by,  # keys, items, reverse
+    "sorted_by": _sorted_by,
     "count": _method("count"),
-    "find": _method("index"),  # items, item, and perhaps a start and a stop
-    "get": _method("get"),  # table, key, default
-    "format": _format,  # value, format spec, whether as code (!r)
+    "find": _method("index"),
+    "get": _method("get"),
+    "format": _format,
     "join": lambda *parts: _checked("".join(parts)),
     "slot_pay": _slot_pay,
     "assigned": _assigned,

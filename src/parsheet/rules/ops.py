@@ -1,0 +1,133 @@
+"""Every op that rules compile to: its operands, its result and its effects.
+
+Engines and passes ask this table, and keep no lists of op names, so that a new op is seen by all of them at once.
+What each op does is in `operations.PURE` for the pure ones, and in `machine` for the rest.
+"""
+
+from enum import Flag, auto
+from typing import Literal, NamedTuple, TypeAlias
+
+Result: TypeAlias = Literal["none", "bool", "int", "number", "text", "tuple", "window", "any"]
+"""What an op gives when it does not fail. "any" depends on the operands."""
+
+
+class Effect(Flag):
+    """What an op may do besides give its result, or fail. A `call` may do whatever its function does."""
+
+    NONE = 0
+    CONTROL = auto()
+    RANDOM = auto()
+    """Takes an outcome by chance, which counts as one of a round's draws unless its detail is `UNCOUNTED`."""
+    CHOICE = auto()
+    DECK = auto()
+    """Changes a deck: the one that is its `source`, or without that operand all of them."""
+    LOAD = auto()
+    STORE = auto()
+    PAY = auto()
+    WAGER = auto()
+    MARK = auto()
+
+
+class Signature(NamedTuple):
+    operands: tuple[str, ...]
+    """Their names, in order. A starred one stands for any number of operands."""
+    result: Result
+    effects: Effect
+
+
+def _op(operands: str, result: Result, effects: Effect = Effect.NONE) -> Signature:
+    return Signature(tuple(operands.split()), result, effects)
+
+
+def _alike(names: str, operands: str, result: Result) -> dict[str, Signature]:
+    return dict.fromkeys(names.split(), _op(operands, result))
+
+
+OPS: dict[str, Signature] = {
+    "move": _op("value", "any"),
+    "jump": _op("", "none", Effect.CONTROL),  # To detail[0].
+    "branch": _op("test", "none", Effect.CONTROL),  # To detail[0] if true, else to detail[1].
+    "call": _op("*args", "any", Effect.CONTROL),  # The detail names the function.
+    "return": _op("value", "none", Effect.CONTROL),
+    "fail": _op("*parts", "none", Effect.CONTROL),
+    "assigned": _op("value name", "none"),  # Fails if the variable has no value yet.
+    # Memory and money. The detail of `load` and `store` is a cell of `Program.memory`.
+    "load": _op("", "any", Effect.LOAD),
+    "store": _op("value", "none", Effect.STORE),
+    "pay": _op("amount label", "none", Effect.PAY),
+    "wager": _op("amount", "none", Effect.WAGER),
+    "mark": _op("name", "none", Effect.MARK),
+    # Chance and choice. A source is a chance, dice, a deck or a tuple.
+    "draw": _op("source without", "any", Effect.RANDOM | Effect.DECK),
+    "total": _op("source n without", "number", Effect.RANDOM | Effect.DECK),  # The sum of n outcomes.
+    "pool": _op("source n without", "tuple", Effect.RANDOM | Effect.DECK),  # n outcomes, sorted.
+    "odds": _op("p", "bool", Effect.RANDOM),
+    "choose": _op("options", "any", Effect.CHOICE),
+    "shuffle": _op("", "none", Effect.DECK),
+    # Windows.
+    "spin": _op("slot lines times label paid", "window", Effect.RANDOM | Effect.PAY),
+    "show": _op("slot cells lines times label paid", "window", Effect.PAY),
+    "tumble": _op("window times label also", "window", Effect.PAY),
+    "win": _op("window", "number"),
+    "credited": _op("window", "number"),  # `win` if it was paid, else 0.
+    "won": _op("window", "bool"),
+    "cells": _op("window", "tuple"),
+    "reels_with": _op("window symbol", "int"),
+    "lines_with": _op("window symbol n", "int"),
+    "nudged": _op("window reel steps", "tuple"),
+    "slot_pay": _op("slot symbol n", "number"),
+    # Numbers. `add` and `mul` also join and repeat tuples and text.
+    **_alike("add mul min2 max2", "a b", "any"),
+    **_alike("bitand bitor bitxor", "a b", "number"),  # A bool if both operands are, else an int.
+    **_alike("sub div mod pow", "a b", "number"),
+    **_alike("floordiv lshift rshift", "a b", "int"),
+    **_alike("neg pos abs", "a", "number"),
+    "invert": _op("a", "int"),
+    **_alike("eq ne lt le gt ge", "a b", "bool"),
+    **_alike("not is_none", "a", "bool"),
+    "in_range": _op("item start stop step", "bool"),
+    "range_length": _op("start stop step", "int"),
+    # Tuples, tables and text.
+    "tuple": _op("*items", "tuple"),
+    "append": _op("items item", "tuple"),
+    "sequence": _op("items", "tuple"),
+    "unpack": _op("items count starred", "tuple"),
+    "range": _op("start stop step", "tuple"),
+    "zip": _op("*columns", "tuple"),
+    "sorted": _op("items reverse", "tuple"),
+    "sorted_by": _op("keys items reverse", "tuple"),
+    "index": _op("items key", "any"),
+    "slice": _op("items start stop step", "any"),
+    "get": _op("table key default", "any"),
+    "sum": _op("items start", "any"),
+    **_alike("min max", "items", "any"),
+    "len": _op("items", "int"),
+    "contains": _op("items item", "bool"),
+    "count": _op("items item", "int"),  # `.count` on a tuple, text or a window.
+    "find": _op("items item *bounds", "int"),
+    "format": _op("value spec as_code", "text"),
+    "join": _op("*parts", "text"),
+}
+
+
+def having(effects: Effect) -> frozenset[str]:
+    """The ops that may have any of these effects."""
+    return frozenset(name for name, op in OPS.items() if op.effects & effects)
+
+
+def giving(*results: Result) -> frozenset[str]:
+    return frozenset(name for name, op in OPS.items() if op.result in results)
+
+
+def taking(operand: str) -> dict[str, int]:
+    """The ops that have an operand of this name, and its position in each."""
+    return {name: op.operands.index(operand) for name, op in OPS.items() if operand in op.operands}
+
+
+RANDOM = having(Effect.RANDOM)
+FORKS = having(Effect.RANDOM | Effect.CHOICE)
+"""The ops at which play may go more than one way."""
+MONEY = having(Effect.PAY | Effect.WAGER)
+DRAWS = frozenset(taking("source"))
+WINDOW_QUERIES = frozenset(taking("window")) - MONEY | {"count"}
+"""The ops that only read a window, which is their first operand."""
