@@ -14,7 +14,7 @@ def test_pure_ops_have_no_effects():
 
 @pytest.mark.parametrize("name", parsheet.built_ins())
 def test_every_compiled_op_has_the_operands_of_its_signature(name):
-    model = parsheet.load(name).model
+    model = parsheet.load(name)._model
     programs = [play_program(model, play) for play in model.plays.values()]
     programs += [race_program(model, race) for race in model.races.values()]
     for op in (op for program in programs for op in program.ops()):
