@@ -7,20 +7,15 @@ from dataclasses import dataclass, field, replace
 from math import ulp
 from typing import TYPE_CHECKING
 
-from flint import ctx
-
 from parsheet.analysis.hybrid.merging import blended, figures_in
 from parsheet.errors import GameError, OutOfReach, Where
-from parsheet.exact.algebra.scalars import PRECISION
-from parsheet.exact.figures.figures import Detail
-from parsheet.exact.plays import Analysed, analyze_play
-from parsheet.exact.reels.spin import order_matters
+from parsheet.exact import Analysed, Detail, analyze_play, analyze_race, order_matters, slot_result, split
 from parsheet.gamefile.notation import read_dice
 from parsheet.model.game import Model, Play, Race, Rules
 from parsheet.model.slot import Slot
 from parsheet.results import Distribution, Figure, PlayResult, RaceResult, Result, exact, numeric, simulated, unknown
 from parsheet.rules.program import play_program
-from parsheet.runtime.budget import Budget, Undetermined
+from parsheet.runtime.budget import SHARES, Budget, Undetermined
 from parsheet.runtime.options import Options
 
 if TYPE_CHECKING:
@@ -41,13 +36,11 @@ def analyze(
     detail: Detail = "full",
 ) -> Result:
     analysis = _Analysis(model, options, distribution, exact, detail, list(model.warnings))
-    with ctx.workprec(PRECISION), _seldom_collecting():
+    with _seldom_collecting():
         played = {each.name: analysis.play(each) for each in subjects if isinstance(each, Play)}
         raced = {each.name: analysis.race(each) for each in subjects if isinstance(each, Race)}
     slots = {}
     if model.slots and detail == "full":
-        from parsheet.exact.reels.tables import slot_result
-
         slots = {name: slot_result(slot) for name, slot in model.slots.items()}
     sampled = any(each.rounds for each in played.values()) or any(each.rounds for each in raced.values())
     return Result(
@@ -174,7 +167,6 @@ class _Analysis:
     def _stratified(self, play: Play, why: OutOfReach, hard: set[int]) -> PlayResult | None:
         """Simulate only the rounds that come to the hard part, where the others can be listed."""
         from parsheet.analysis.hybrid.stratified import read_strata
-        from parsheet.exact.strata import split
         from parsheet.simulate.engines import seconds_a_round
         from parsheet.simulate.job import Job
         from parsheet.simulate.tally import Measure
@@ -184,7 +176,7 @@ class _Analysis:
         ):
             return None
         job = Job(strata.program, Measure(play.stake, play.cap))
-        rounds = _bounded(int(self.options.budget / 8 / seconds_a_round(job)))
+        rounds = _bounded(int(self.options.budget * SHARES["simulation"] / seconds_a_round(job)))
         result, warnings = self._simulator().run(play.name, job, rounds, lambda run: read_strata(play, strata, run))
         only = f"playing only the rounds that reach line {strata.line}, which are 1 in {float(1 / strata.chance):,.1f}"
         self.warnings += [f"{why}; so for {play.name!r} some figures are simulated, {only}", *warnings]
@@ -194,7 +186,9 @@ class _Analysis:
         from parsheet.analysis.simulation import affordable_rounds
 
         self.warnings.append(f"{why}; so for {subject.name!r} {what} simulated")
-        return _bounded(affordable_rounds(self.model, subject, self.options.budget / 8, self.options.strategy))
+        return _bounded(
+            affordable_rounds(self.model, subject, self.options.budget * SHARES["simulation"], self.options.strategy)
+        )
 
     def _simulator(self) -> "Simulator":
         from parsheet.analysis.simulation import Simulator
@@ -217,7 +211,6 @@ class _Analysis:
         return _difference(result.house_edge, best.house_edge)
 
     def race(self, race: Race) -> RaceResult:
-        from parsheet.exact.races.analysis import analyze_race
 
         try:
             work = self._work()

@@ -1,6 +1,7 @@
 """Analyses one play: from its rules to as many figures as can be had without sampling."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -33,7 +34,19 @@ class Analysed:
     round: Round
     best: BestPlay | None
 
+    @property
+    def program(self) -> Program:
+        return self.round.program
 
+
+@contextmanager
+def precisely() -> Iterator[None]:
+    """Every entry to the engine sets the precision of its ball arithmetic."""
+    with ctx.workprec(PRECISION):
+        yield
+
+
+@precisely()
 def analyze_play(
     model: Model,
     play: Play,
@@ -45,17 +58,18 @@ def analyze_play(
     probing: bool = False,
 ) -> Analysed:
     """Raises `OutOfReach` only where no figure at all can be had."""
-    program, work.where = play_program(model, play, strategy=strategy, meters=False), play.where
+    work.locate(play.where)
+    program = play_program(model, play, strategy=strategy, meters=False)
     if program.cap is not None and (program.uses("wager") or program.remembers):
         # A cap cannot be applied afterwards to these, so the rules apply it, if that leaves few enough states.
         running = play_program(model, play, strategy=strategy, meters=False, running_total=True)
-        trial = Budget(work.budget / 8, work.progress, work.cluster)
+        trial = work.share("cap in the rules")
         try:
             if (
                 not model.jackpots
                 and not (whole := Builder(running, trial, Abstraction(probing=probing)).whole()).graph.cuts
             ):
-                trial.budget = work.budget
+                trial.limit(work.seconds - trial.spent)
                 return _solved(whole, model, play, distribution, detail)
         except OutOfReach:
             pass
@@ -109,7 +123,7 @@ def refuse_endless_growth(model: Model, play: Play, strategy: str | None) -> Non
     """Raise if a short look shows that the play's mean or variance is infinite."""
     program = play_program(model, play, strategy=strategy, meters=False)
     if program.cap is None and may_compound(program):
-        builder = Builder(program, Budget(20), Abstraction(thorough=False))
+        builder = Builder(program, Budget.fixed("divergence"), Abstraction(thorough=False))
         with suppress(OutOfReach), ctx.workprec(PRECISION):
             explorer, done = builder.look(refinement.FIRST_LOOK)
             if not done:

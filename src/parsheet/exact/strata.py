@@ -18,6 +18,7 @@ from parsheet.exact.markov.distribution import DistributionSolver, Listing
 from parsheet.exact.markov.longest_paths import highest, is_unbounded
 from parsheet.exact.markov.moments import Solver
 from parsheet.exact.passes.inlining import inlined, is_recursive
+from parsheet.exact.plays import precisely
 from parsheet.exact.statespace.abstract_values import AbstractValue, frozen
 from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer
@@ -67,6 +68,7 @@ class _Arrival(NamedTuple):
     wins: dict[Number, Number]
 
 
+@precisely()
 def split(program: Program, hard: Collection[int], work: Budget) -> Split | None:
     """`hard` has the lines that are out of reach. None if too many rounds come to them, or in too many ways."""
     if program.remembers or program.uses("wager", "choose"):
@@ -169,7 +171,9 @@ class _Gated:
     def _listed(self, nodes: list[int], view: View) -> list[dict[Number, Number]]:
         most, work = highest(self.solver, PAYS), self.table.work
         lister = DistributionSolver(self.solver, [(at, ONE) for at in nodes], view)
-        return [_chances(each) for each in lister.apart(max(most[at] for at in nodes), work.budget / 4)]
+        return [
+            _chances(each) for each in lister.apart(max(most[at] for at in nodes), work.portion("listing by state"))
+        ]
 
     def _rest(self, view: View) -> dict[Number, Number]:
         found: dict[Number, Number] = {}

@@ -1,10 +1,10 @@
-"""The budget of an analysis.
+"""The budget of a job, and the share of it that each task gets.
 
 Work is estimated before it is done, in seconds of one ordinary core, and never read from a clock: so a game gets
 the same grades on a fast machine and on a slow one.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from parsheet.errors import OutOfReach, Where
 from parsheet.runtime.progress import Progress, quietly
@@ -14,6 +14,51 @@ if TYPE_CHECKING:
 
 BUDGET = 120.0
 """The work that an analysis may do by default."""
+MEMORY = 2 * 10**9
+"""The bytes that it may hold."""
+
+SHARES = {
+    # The graph of states.
+    "cap in the rules": 1 / 8,
+    "divergence": 1 / 10,
+    "last step": 1 / 100,
+    "after cutting": 1 / 5,
+    "small scan": 1 / 1000,
+    "long fractions": 1 / 4,
+    # Distributions.
+    "listing": 1 / 2,
+    "distribution": 1 / 3,
+    "bands": 1 / 40,
+    "listing by state": 1 / 4,
+    "endless listing": 1 / 4,
+    # Play, where reasoning does not reach.
+    "simulation": 1 / 8,
+    "largest win": 1 / 8,
+    # A bankroll, and an audit.
+    "bankroll": 1 / 4,
+    "finer lattice": 1 / 3,
+    "finest lattice": 1 / 30,
+    "streaks": 1 / 4,
+    "sampled streaks": 1 / 24,
+    "pilot": 1 / 3,
+    "sample": 1 / 2,
+    "sample overrun": 4,
+    "audit range": 1 / 8,
+    "audit sample": 1 / 24,
+}
+"""The part of its job's budget that each task may use."""
+
+ALLOWANCES = {
+    "divergence": 20.0,
+    "slot tables": 30.0,
+    "compiled pay tables": 5.0,
+    "exact race": 5.0,
+    "exact bankroll": 0.25,
+    "pay hits": 5.0,
+    "top award": 10.0,
+    "dependence": 3.0,
+}
+"""The seconds for each task whose work does not depend on the budget."""
 
 
 class Undetermined(OutOfReach):
@@ -21,20 +66,95 @@ class Undetermined(OutOfReach):
 
 
 class Budget:
-    def __init__(self, budget: float, progress: Progress = quietly, cluster: "Cluster | None" = None) -> None:
-        """Large scans go to the `cluster`, if there is one, and are booked all the same."""
-        self.budget, self.cluster = budget, cluster
+    """Only its own methods change it."""
+
+    def __init__(
+        self, seconds: float, progress: Progress = quietly, cluster: "Cluster | None" = None, where: Where | None = None
+    ) -> None:
+        """Large scans go to the `cluster` and are booked all the same. `where` is named if a task has no place."""
+        self.seconds, self.progress, self.cluster, self.where = seconds, progress, cluster, where
         self.spent = 0.0
-        self.progress = progress
-        self.where: Where | None = None
-        """The place to name where a task has none of its own."""
+
+    @classmethod
+    def fixed(cls, name: str) -> "Budget":
+        return cls(ALLOWANCES[name])
+
+    @property
+    def budget(self) -> float:
+        return self.seconds
+
+    @budget.setter
+    def budget(self, seconds: float) -> None:
+        self.seconds = seconds
+
+    @property
+    def left(self) -> float:
+        return self.seconds - self.spent
+
+    def portion(self, name: str) -> float:
+        """The seconds of a task's share."""
+        return self.seconds * SHARES[name]
+
+    def share(self, name: str) -> "Budget":
+        """A budget for one task, with an account of its own."""
+        return self.part(self.portion(name))
+
+    def part(self, seconds: float) -> "Budget":
+        """As `share`, for a limit that is worked out."""
+        return Budget(seconds, self.progress, self.cluster, self.where)
+
+    def locate(self, where: Where) -> None:
+        """Name this place from now on, where a task has none of its own."""
+        self.where = where
+
+    def task(self, name: str, where: Where | None = None) -> "Task":
+        return Task(self, name, where or self.where)
+
+    def limit(self, seconds: float) -> None:
+        """Allow just this much work from now on."""
+        self.seconds = self.spent + seconds
 
     def allows(self, seconds: float) -> bool:
-        return self.spent + seconds <= self.budget
+        return self.spent + seconds <= self.seconds
 
     def spend(self, seconds: float, task: str, where: Where | None = None) -> None:
         """Book work that is about to be done, or raise `OutOfReach` and book nothing. `task` reads "scanning ..."."""
         if not self.allows(seconds):
-            needs = f"would take about {seconds:,.0f} s, " if seconds >= 1 else "is "
-            raise OutOfReach(f"{task} {needs}past the budget of {self.budget:g} s", where or self.where)
+            raise self.exceeded(task, where, seconds)
         self.spent += seconds
+
+    def book(self, seconds: float) -> None:
+        """Book work that has been done, whether or not it fitted."""
+        self.spent += seconds
+
+    def refund(self, seconds: float) -> None:
+        """Forget the work of an attempt that failed, so that the next has as much."""
+        self.spent -= max(seconds, 0)
+
+    def exceeded(self, task: str, where: Where | None = None, seconds: float = 0) -> OutOfReach:
+        needs = f"would take about {seconds:,.0f} s, " if seconds >= 1 else "is "
+        return OutOfReach(f"{task} {needs}past the budget of {self.seconds:g} s", where or self.where)
+
+
+class Task(NamedTuple):
+    """A budget as one task sees it. `name` reads "scanning ..."."""
+
+    work: Budget
+    name: str
+    where: Where | None
+
+    def spend(self, seconds: float) -> None:
+        self.work.spend(seconds, self.name, self.where)
+
+    def foresee(self, seconds: float) -> None:
+        """Give up now if work that will be booked later cannot be afforded."""
+        if not self.work.allows(seconds):
+            raise self.work.exceeded(self.name, self.where, seconds)
+
+    def hold(self, size: float) -> None:
+        """Give up now if this many bytes are too many."""
+        if size > MEMORY:
+            raise OutOfReach(f"{self.name} would take more than {MEMORY / 1e9:g} GB of memory", self.where)
+
+    def report(self, done: int, total: int | None) -> None:
+        self.work.progress(self.name, done, total)

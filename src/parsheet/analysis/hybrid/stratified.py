@@ -6,8 +6,7 @@ Each figure is an exact part plus the chance of a gate times a simulated one, an
 from dataclasses import replace
 from fractions import Fraction
 
-from parsheet.exact.statespace.transitions import DRAWS
-from parsheet.exact.strata import EARLIER, Law, Split
+from parsheet.exact import DRAWS, EARLIER, Law, Split
 from parsheet.model.game import Play
 from parsheet.model.values import Number, tidy
 from parsheet.results import Band, CapResult, Distribution, Figure, LabelResult, MarkResult, PlayResult, WinChance

@@ -183,7 +183,7 @@ class Figures:
         """The histogram is a courtesy, and gets only a little of the budget."""
         edges = band_edges(self.play.stake or 1)
         try:
-            chances = self.totals.bands(edges, self.round.work.budget / 40)
+            chances = self.totals.bands(edges, self.round.work.portion("bands"))
         except OutOfReach:
             return None
         return tuple(Band(edge, figure(chance)) for edge, chance in zip((*edges, None), chances, strict=True))

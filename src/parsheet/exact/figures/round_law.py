@@ -118,7 +118,7 @@ class Round:
         return self._listers(view, sign)
 
     def listing(self, up_to: Number, view: View = PAYS, exactly: float = 3.0) -> Listing:
-        return self.lister(view).listing(up_to, self.work.budget / 2, exactly=exactly)
+        return self.lister(view).listing(up_to, self.work.portion("listing"), exactly=exactly)
 
     def deeds(self) -> Iterator[tuple[Number, bool]]:
         """The total and the hit of every fixed deed."""

@@ -113,7 +113,7 @@ class Totals:
         try:
             played.lister(played.net)
         except OutOfReach:
-            listing = played.lister(played.net, -1).listing(-stake, played.work.budget / 2)
+            listing = played.lister(played.net, -1).listing(-stake, played.work.portion("listing"))
             return _split(listing, -stake)[::-1]
         return _split(played.listing(stake, played.net), stake)
 
@@ -138,7 +138,7 @@ class Totals:
         return [high - low for low, high in zip([ZERO, *below], [*below, ONE], strict=True)]
 
     def distribution(self) -> Listing:
-        played, seconds = self.round, self.round.work.budget / 3
+        played, seconds = self.round, self.round.work.portion("distribution")
         lister = played.lister(PAYS)
         if self.is_capped:
             assert self.cap is not None

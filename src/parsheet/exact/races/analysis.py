@@ -2,6 +2,7 @@
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.markov.moments import Solver
+from parsheet.exact.plays import precisely
 from parsheet.exact.races.exact_chain import SmallRace
 from parsheet.exact.races.independent import independent_race
 from parsheet.exact.races.states import course_of
@@ -17,6 +18,7 @@ EXACT_WAYS = 1_000
 """The ways on, over all the states of a race, that are followed exactly for each second of the budget."""
 
 
+@precisely()
 def analyze_race(
     model: Model, race: Race, work: Budget, *, distribution: bool = False, strategy: str | None = None
 ) -> RaceResult:
@@ -33,12 +35,12 @@ def analyze_race(
         root: sum(len(ways) for at in nodes for ways in turns[at])
         for root, nodes in nodes_by_root(course, turns).items()
     }
-    if race.players * sum(sizes[root] for root in course.roots) <= EXACT_WAYS * work.budget:
+    if race.players * sum(sizes[root] for root in course.roots) <= EXACT_WAYS * work.seconds:
         spent = work.spent
         try:
             return SmallRace(course, turns).result(distribution)
         except OutOfReach:
-            work.spent = spent
+            work.refund(work.spent - spent)
     from parsheet.exact.races.value_iteration import LargeRace
 
     return LargeRace(course, turns).result(distribution)

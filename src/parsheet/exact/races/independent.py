@@ -19,11 +19,10 @@ from parsheet.exact.markov.moments import Solver
 from parsheet.exact.races.states import WON, Course
 from parsheet.exact.statespace.transitions import PAYS
 from parsheet.results import Distribution, RaceResult, WinChance
-from parsheet.runtime.budget import Budget
+from parsheet.runtime.budget import ALLOWANCES, Budget
 
 SMALL_TAIL = ONE / 10**12
 MOST_TURNS = 200_000
-_EXACT_SECONDS = 5
 _TASK = "following the race"
 
 
@@ -78,7 +77,9 @@ class _Player:
         """For each i from 0 to n, the sum over t of S(t + 1)^i S(t)^(n - i)."""
         size, ratio = players * (self.most - 1) + 1, self.stays**players
         bits = players * (size * self.stays.height_bits() + max(each.height_bits() for each in self.needs_more))
-        if (seconds := players * size * bits**1.4 * 1e-9) > _EXACT_SECONDS or not self.work.allows(2 * seconds):
+        if (seconds := players * size * bits**1.4 * 1e-9) > ALLOWANCES["exact race"] or not self.work.allows(
+            2 * seconds
+        ):
             return None
         self.work.spend(seconds, _TASK)
         left = self.unfinished(size + 1)

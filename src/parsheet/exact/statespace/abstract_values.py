@@ -7,34 +7,14 @@ at that point or is built again with a stand-in that knows more.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
-from typing import Any
 
-from parsheet.errors import GameError, OutOfReach
+from parsheet.exact.signals import Fork, Refine, Refused, Signal
 from parsheet.machine.interpreter import Machine
 from parsheet.model.values import Table, Value
 from parsheet.rules.ir import FORKS, Op
 
-
-class Signal(GameError):
-    """Not a fault. It is a `GameError` so that the machine records where it stopped."""
-
-    def __init__(self, subject: Any, detail: Any = None) -> None:
-        super().__init__("")
-        self.subject, self.detail = subject, detail
-
-
-class Fork(Signal):
-    """The stand-in must fork, by `subject.split(detail)`, before the op can go on."""
-
-
-class Insufficient(Signal):
-    """The stand-in should have been made to know more."""
-
-
-class Refused(Signal):
-    """No stand-in within reach can answer; `detail` says why."""
-
-    detail: OutOfReach
+__all__ = ["AbstractValue", "Fork", "Insufficient", "Rebuild", "Refused", "Signal", "Unlisted", "WaryMachine", "frozen"]
+Insufficient = Refine
 
 
 class Rebuild(Exception):

@@ -79,7 +79,7 @@ class Explorer:
             except (Signal, ClusterError):
                 raise
             except OutOfReach as error:
-                if exit_node or not work.allows(0.01 * work.budget):
+                if exit_node or not work.allows(work.portion("last step")):
                     return False
                 position = graph.nodes[at].position
                 assert position
@@ -88,7 +88,7 @@ class Explorer:
             except (GameError, *FAULTS) as fault:
                 raise self._explained(fault, at, exit_node) from None
             if self._rules > self._booked + 2000:
-                work.spent += (self._rules - self._booked) * _RULE
+                work.book((self._rules - self._booked) * _RULE)
                 self._booked = self._rules
                 work.progress("finding states", at, None)
         return True

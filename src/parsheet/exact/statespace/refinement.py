@@ -34,7 +34,7 @@ def survey_rounds(table: Table, policy: Policy | None, most_nodes: int) -> tuple
 class Builder:
     def __init__(self, program: Program, work: Budget, lessons: Abstraction, survey: Survey = survey_rounds) -> None:
         self.program, self.work, self.lessons, self.survey = without_idle_sums(program), work, lessons, survey
-        self.most_nodes = max(FIRST_LOOK, int(work.budget * NODES_PER_SECOND))
+        self.most_nodes = max(FIRST_LOOK, int(work.seconds * NODES_PER_SECOND))
         self._plain: frozenset[str] = frozenset()
         self._tables: dict[bool, Table] = {}
 
@@ -59,7 +59,7 @@ class Builder:
     def partial(self, why: OutOfReach) -> Explorer:
         """The graph after `whole` has raised, cut wherever its states crowd."""
         for _ in range(12):
-            self.work.spent = min(self.work.spent, 0.8 * self.work.budget)
+            self.work.refund(self.work.portion("after cutting") - self.work.left)
             explorer, done = self._explored(False, FIRST_LOOK)
             if done:
                 return explorer
@@ -76,14 +76,14 @@ class Builder:
         """Raise if an unfinished graph shows that the mean or the variance is infinite."""
         if self.program.cap is None and not explorer.graph.options and not self.program.remembers:
             explorer.close(OutOfReach("unfinished"))
-            check_growth(explorer.graph, Budget(self.work.budget / 10))
+            check_growth(explorer.graph, self.work.share("divergence"))
 
     def _too_many(self, explorer: Explorer) -> OutOfReach:
         name, pc = explorer.crowded()
         function, states = explorer.table.program.functions[name], len(explorer.graph.nodes)
         live = [function.registers[each] for each in function.live[pc]] + list(self.program.memory_names)
         named = ", ".join(dict.fromkeys(each for each in live if each.isidentifier()))
-        cause = f"the game has more states than a budget of {self.work.budget:g} s allows ({states:,} so far)"
+        cause = f"the game has more states than a budget of {self.work.seconds:g} s allows ({states:,} so far)"
         return OutOfReach(
             cause + (f", most of them here, by {named}" if named else ""), self.program.where(function.code[pc].line)
         )
