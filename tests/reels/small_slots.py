@@ -7,7 +7,7 @@ from math import prod
 from hypothesis import HealthCheck, Phase, settings
 
 from parsheet.errors import Where
-from parsheet.exact.reels.spin import Question
+from parsheet.exact.reels.queries import Query
 from parsheet.machine.window import Landing, Terms, spun
 from parsheet.model.slot import Pattern, Reel, Slot, TopReel, Wild
 
@@ -98,14 +98,14 @@ def _pattern(random, reels):
     return Pattern(tuple(match), _pay(random), random.random() < 0.4)
 
 
-def random_questions(random, slot):
-    def question(op):
+def random_queries(random, slot):
+    def query(op):
         name = random.choice(NAMES)
         args = {"lines_with": (name, random.randint(0, len(slot.reels) + 1)), "won": (), "win": ()}.get(op, (name,))
-        return Question(op, args)
+        return Query(op, args)
 
     ops = ("count", "count", "reels_with", "lines_with", "lines_with", "won", "win")
-    return tuple(map(question, random.choices(ops, k=random.randint(0, 3))))
+    return tuple(map(query, random.choices(ops, k=random.randint(0, 3))))
 
 
 def windows(slot, lines, bet=1):
@@ -117,5 +117,5 @@ def windows(slot, lines, bet=1):
             yield spun(terms, Landing(positions, heights, top[0])), prod(weights) * top[2]
 
 
-def answers(window, questions):
-    return tuple(getattr(window, op)(*args) if args else getattr(window, op) for op, args in questions)
+def answers(window, queries):
+    return tuple(getattr(window, op)(*args) if args else getattr(window, op) for op, args in queries)

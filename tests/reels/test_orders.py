@@ -9,11 +9,12 @@ from random import Random
 import pytest
 from hypothesis import given
 from hypothesis.strategies import integers
-from reels.small_slots import answers, examples, random_questions, random_slot, windows
+from reels.small_slots import answers, examples, random_queries, random_slot, windows
 
 from parsheet.exact.reels.columns import law_of
 from parsheet.exact.reels.cost import Meter
-from parsheet.exact.reels.spin import Question, Spin
+from parsheet.exact.reels.queries import Query
+from parsheet.exact.reels.spin import Spin
 from parsheet.exact.reels.strip_order import generic_law, win_depends_on_order
 from parsheet.gamefile.loader import load_model
 from parsheet.model.slot import Reel
@@ -49,21 +50,21 @@ def test_what_is_said_not_to_depend_on_the_order_does_not(seed):
     if len(slot.reels) > 2 or any(reel.heights[-1][0] > 3 for reel in slot.reels):
         return
     orders = list(legal_orders(random.choice(("AABWCS", "AABBSS", "AAXXBC")), 3))
-    lines, questions = random.randint(0, min(2, len(slot.lines))), random_questions(random, slot)
+    lines, queries = random.randint(0, min(2, len(slot.lines))), random_queries(random, slot)
     laws = []
     for _ in range(4):
         reels = tuple(Reel(random.choice(orders), reel.heights) for reel in slot.reels)
         slot = replace(slot, reels=reels, spaced=frozenset("S"))
-        if win_depends_on_order(slot, lines, questions):
+        if win_depends_on_order(slot, lines, queries):
             return
         laws.append(Counter())
         for window, weight in windows(slot, lines):
-            laws[-1][answers(window, questions), window.win] += weight
+            laws[-1][answers(window, queries), window.win] += weight
     assert all(law == laws[0] for law in laws)
 
 
 def test_probing_changes_the_chance_of_a_bonus_but_not_the_means():
-    slot, asked = load_model("lobstermania", "96.2", {}).slots["main"], (Question("lines_with", ("Bonus", 3)),)
+    slot, asked = load_model("lobstermania", "96.2", {}).slots["main"], (Query("lines_with", ("Bonus", 3)),)
     figures = []
     for spin in (Spin(slot, 15, 15, asked, Budget(10), probing) for probing in (False, True)):
         sums = [sum(amount for amount, _ in spin.pays(kind).values()) for kind in spin.kinds]

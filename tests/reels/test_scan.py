@@ -14,7 +14,8 @@ from reels.small_slots import examples, random_slot
 from parsheet.cluster.transport import carry_out, release
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exact.enumeration import scan as scans
-from parsheet.exact.enumeration.scan import Hands, Job, Windows, interpreted, scan
+from parsheet.exact.enumeration.jobs import Hands, Job, Windows
+from parsheet.exact.enumeration.scan import interpreted, scan
 from parsheet.gamefile.loader import load_model
 from parsheet.machine.window import Terms
 from parsheet.model.slot import Wild
@@ -92,8 +93,7 @@ def program(tmp_path_factory):
 
 def window_job(program, name, slot, lines=1, times=1, label=None, paid=True):
     terms = Terms(slot, lines, times, label, paid, program.bet)
-    windows = Windows(terms, tuple(reel.stops for reel in slot.reels), slot.top.reel.stops if slot.top else None)
-    return Job(program, program.functions[name], (slot,), program.memory, windows)
+    return Job(program, program.functions[name], (slot,), program.memory, Windows.of(terms))
 
 
 def light_slot(random, **options):

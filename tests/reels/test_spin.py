@@ -7,8 +7,9 @@ from random import Random
 import pytest
 from hypothesis import given
 from hypothesis.strategies import integers
-from reels.small_slots import answers, examples, random_questions, random_slot, windows
+from reels.small_slots import answers, examples, random_queries, random_slot, windows
 
+from parsheet.exact.enumeration.clusters import spin_of
 from parsheet.exact.reels import path_sums, second_moment, sweep
 from parsheet.exact.reels.spin import Spin
 from parsheet.runtime.budget import Budget
@@ -19,15 +20,15 @@ def check(seed, **options):
     slot = random_slot(random, **options)
     lines = random.choice((len(slot.lines), random.randint(0, len(slot.lines))))
     bet = random.choice((1, 5, 20, Fraction(3, 2), 0))
-    questions = random_questions(random, slot)
+    queries = random_queries(random, slot)
     wins, amounts, numbers = defaultdict(Counter), Counter(), Counter()
     for window, weight in windows(slot, lines, bet):
-        key = answers(window, questions)
+        key = answers(window, queries)
         wins[key][window.win] += weight
         for win in window.wins:
             amounts[key, win.kind] += weight * win.amount
             numbers[key, win.kind] += weight * (win.amount > 0)
-    spin = Spin(slot, lines, bet, questions, Budget(100))
+    spin = spin_of(slot, lines, bet, queries, Budget(100))
     assert spin.total == slot.cycle
     assert spin.weights == {key: each.total() for key, each in wins.items()}
     assert {kind for _, kind in amounts} <= set(spin.kinds)
@@ -49,7 +50,7 @@ def test_a_spin_matches_brute_force(seed):
 @given(integers(0, 10**9))
 def test_so_does_the_joint_sweep_in_tiny_chunks(seed):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(second_moment.Pairs, "cost", float("inf"))
+        patch.setattr(second_moment.SecondMoment, "cost", float("inf"))
         patch.setattr(sweep, "_CHUNK", 16)
         patch.setattr(path_sums, "_CHUNK", 8)
         check(seed + 1)

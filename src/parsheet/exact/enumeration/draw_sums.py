@@ -3,7 +3,7 @@
 from collections import Counter
 from math import comb
 
-from parsheet.exact.enumeration.scan import Hands
+from parsheet.exact.enumeration.jobs import Hands
 from parsheet.model.kept_dice import kept_sums
 from parsheet.model.values import Number, tidy
 from parsheet.runtime.budget import Budget

@@ -10,20 +10,20 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
-from parsheet.exact.enumeration.scan import Job, Scan, Windows
+from parsheet.exact.enumeration.jobs import Job, Scan, Windows
 from parsheet.exact.passes.outlining import Outline
 from parsheet.model.values import Number, Value, tidy
-from parsheet.rules.effects import LABEL_AT
 from parsheet.rules.ir import Const, Function, Op, Operand, Program
 from parsheet.rules.operations import PURE, UNSET
+from parsheet.rules.ops import MONEY, taking
 
 _WINDOW, _ANY = 2, None
 """The degree of a window, whose win has degree 1; and that of the constant 0."""
 _ALIKE = frozenset({"move", "add", "sub", "max2", "min2"})
 _COMPARING = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
 _ASKING = frozenset({"won", "count", "reels_with", "lines_with", "cells", "nudged"})
-_TIMES_AT = {"tumble": 1, "show": 3}
-_MONEYED = ("pay", "wager", "show", "tumble")
+"""The ops on a window whose results do not depend on its multiplier."""
+_TIMES_AT, _LABEL_AT = taking("times"), taking("label")
 
 
 class _Mixed(Exception):
@@ -80,7 +80,7 @@ class _Degrees:
         if op.name in _TIMES_AT:
             need({_TIMES_AT[op.name]: 1} | ({0: _WINDOW} if op.name == "tumble" else {}))
             return _WINDOW
-        if op.name == "wager" or (op.name == "call" and self.program.uses(*_MONEYED, within=op.detail)):
+        if op.name == "wager" or (op.name == "call" and self.program.uses(*MONEY, within=op.detail)):
             raise _Mixed
         need({0: 1} if op.name == "pay" else {0: _WINDOW} if op.name in _ASKING and given[0] == _WINDOW else {})
         return 0
@@ -99,7 +99,7 @@ def _degrees(program: Program, function: Function) -> _Degrees | None:
 def _labelling(function: Function) -> set[int]:
     """The parameters that are only ever used as labels."""
     otherwise: set[Operand | None] = {op.target for op in function.code}
-    otherwise |= {arg for op in function.code for at, arg in enumerate(op.args) if LABEL_AT.get(op.name) != at}
+    otherwise |= {arg for op in function.code for at, arg in enumerate(op.args) if _LABEL_AT.get(op.name) != at}
     return set(range(1, function.arity)) - otherwise
 
 

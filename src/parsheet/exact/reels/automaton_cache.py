@@ -23,7 +23,7 @@ def pay_rules(slot: Slot) -> str:
     return repr([getattr(slot, each.name) for each in fields(slot) if each.name not in _UNREAD])
 
 
-def keeping(key: Hashable, meter: Meter, build: Callable[[Meter], Automaton]) -> Automaton:
+def cached(key: Hashable, meter: Meter, build: Callable[[Meter], Automaton]) -> Automaton:
     found = kept.get(key)
     if found is None:
         work = Budget(meter.work.budget, meter.work.progress)

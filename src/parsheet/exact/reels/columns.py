@@ -1,4 +1,4 @@
-"""A slot's reels as a sweep meets them: one layer for each reel, with every column that it can show."""
+"""A slot's reels as independent laws: every column that each can show, with its weight."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -13,8 +13,9 @@ Law: TypeAlias = Mapping[Column, int]
 
 
 @dataclass(frozen=True)
-class Layer:
-    reel: int
+class ReelLaw:
+    number: int
+    """From the left."""
     columns: list[Column]
     """As they fell. Under a top reel, each comes once for every symbol that the top reel can put above it."""
     weights: list[int]
@@ -34,11 +35,11 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class Layout:
-    layers: list[Layer]
+class WindowLaw:
+    reels: list[ReelLaw]
     """In the order in which wins are read."""
     views: Law
-    """What the top reel can show, in the order of the layers. With no top reel, there is one empty view."""
+    """What the top reel can show, in the order of the reels. With no top reel, there is one empty view."""
     total: int
     """The weight of all windows."""
 
@@ -52,16 +53,16 @@ def law_of(reel: Reel) -> Law:
     return law
 
 
-def layout_of(slot: Slot, law: Callable[[Reel], Law] = law_of) -> Layout:
+def window_law(slot: Slot, law: Callable[[Reel], Law] = law_of) -> WindowLaw:
     step = -1 if slot.direction == "right" else 1
     views = law_of(slot.top.reel) if slot.top else {(): 1}
     over = slot.top.over if slot.top else ()
     expanding = tuple(name for name, wild in slot.wilds.items() if wild.expands)
-    layers, total = [], sum(views.values())
+    reels, total = [], sum(views.values())
     for at, reel in enumerate(slot.reels):
         own = law(reel)
         total *= sum(own.values())
         tops = list(dict.fromkeys((view[over.index(at)],) for view in views)) if at in over else [()]
         columns = [top + column for top in tops for column in own]
-        layers.append(Layer(at, columns, list(own.values()) * len(tops), at in over, expanding))
-    return Layout(layers[::step], {view[::step]: weight for view, weight in views.items()}, total)
+        reels.append(ReelLaw(at, columns, list(own.values()) * len(tops), at in over, expanding))
+    return WindowLaw(reels[::step], {view[::step]: weight for view, weight in views.items()}, total)

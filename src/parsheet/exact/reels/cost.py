@@ -18,7 +18,7 @@ class Meter(NamedTuple):
 
     @property
     def task(self) -> str:
-        return f"sweeping the reels of {self.slot.name!r}"
+        return f"working out the wins of {self.slot.name!r}"
 
     def spend(self, seconds: float) -> None:
         self.work.spend(seconds, self.task, self.slot.where)

@@ -1,4 +1,4 @@
-"""A tracker follows one source of pays across the reels: a line, a ways symbol, or a symbol that pays by count."""
+"""A weighted automaton for each source of pays, or payer: a line, a ways symbol, or a symbol that pays by count."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -7,31 +7,31 @@ from typing import Any, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 from parsheet.exact.reels.automata import Automaton, determinised, hitting, linear, minimal
-from parsheet.exact.reels.automaton_cache import keeping, pay_rules
-from parsheet.exact.reels.columns import Layer, layout_of
+from parsheet.exact.reels.automaton_cache import cached, pay_rules
+from parsheet.exact.reels.columns import ReelLaw, window_law
 from parsheet.exact.reels.cost import STEP, Meter
 from parsheet.exact.reels.paylines import LineDiagram
 from parsheet.exact.reels.strip_order import generic_law, order_matters
-from parsheet.exact.reels.wilds import Boost
+from parsheet.exact.reels.wilds import Multiplier
 from parsheet.model.slot import Slot, pay_for
 from parsheet.runtime.budget import Budget
 
-_Run: TypeAlias = tuple[int, bool, Boost]
-"""A way so far: the layer where it began, whether it has more than stand-ins, and its wilds."""
+_Run: TypeAlias = tuple[int, bool, Multiplier]
+"""A way so far: the level where it began, whether it has more than substituting wilds, and its wilds."""
 
 
-class Tracker(NamedTuple):
+class PayAutomaton(NamedTuple):
     kind: str
     automaton: Automaton
     letters: list[list[int]]
-    """For each layer and column, what the automaton reads."""
+    """For each reel and column, what the automaton reads."""
     sees: tuple[int, ...]
-    """For each layer, a line's row. Trackers with one automaton read the same letters where these agree."""
+    """For each reel, a line's row. Payers with one automaton read the same letters where these agree."""
 
 
 def _lettered(seen: Sequence[Sequence[Any]]) -> tuple[list[list[Any]], list[list[int]]]:
-    """For each layer, the different things seen, and the place among them of each."""
-    numbers = [{each: at for at, each in enumerate(sorted(set(layer)))} for layer in seen]
+    """For each reel, the different things seen, and the place among them of each."""
+    numbers = [{each: at for at, each in enumerate(sorted(set(level)))} for level in seen]
     return list(map(list, numbers)), [list(map(n.__getitem__, each)) for n, each in zip(numbers, seen, strict=True)]
 
 
@@ -45,8 +45,8 @@ def _counts(columns: list[tuple[str, ...]], symbols: frozenset[str]) -> list[int
 def _counter(pays: Mapping[int, int], alphabets: list[list[int]], meter: Meter) -> Automaton:
     top = max(pays)
 
-    def step(layer: int, count: int, more: int) -> tuple[int | None, int]:
-        if layer == len(alphabets) - 1:
+    def step(level: int, count: int, more: int) -> tuple[int | None, int]:
+        if level == len(alphabets) - 1:
             return None, int(pay_for(pays, count + more))
         return min(count + more, top), 0
 
@@ -55,74 +55,71 @@ def _counter(pays: Mapping[int, int], alphabets: list[list[int]], meter: Meter) 
 
 def denominator_of(slot: Slot) -> int:
     """The least number that makes every pay whole."""
-    tables = (slot.line_pays, slot.ways_pays, slot.cluster_pays, slot.count_pays, slot.scatter_pays)
-    pays = [pay for table in tables for row in table.values() for pay in row.values()]
+    pays = [pay for table in slot.tables.values() for row in table.values() for pay in row.values()]
     return lcm(*(pay.denominator for pay in (*pays, *(each.pays for each in slot.pattern_pays))))
 
 
-def line_alphabet(layer: Layer) -> list[str]:
-    return sorted(set[str]().union(*layer.read))
+def line_alphabet(reel: ReelLaw) -> list[str]:
+    return sorted(set[str]().union(*reel.read))
 
 
-class Trackers:
-    """The trackers of one slot, built when they are first asked for. They pay in units of 1 / `denominator`."""
+class PayAutomata:
+    """The payers of one slot, built when they are first asked for. They pay in units of 1 / `denominator`."""
 
     def __init__(self, slot: Slot, probing: bool, meter: Meter) -> None:
         meter.spend(sum(len(reel.strip) * len(reel.heights) for reel in slot.reels) * 2 * STEP)
         self.slot = slot
-        self.layout = layout_of(slot, lambda reel: generic_law(reel, meter)) if probing else layout_of(slot)
+        self.window = window_law(slot, lambda reel: generic_law(reel, meter)) if probing else window_law(slot)
         self.denominator = denominator_of(slot)
         self._rules = pay_rules(slot)
-        self._kinds: dict[str, list[Tracker]] = {}
+        self._kinds: dict[str, list[PayAutomaton]] = {}
         self._derived: dict[tuple[Automaton, Callable[..., Automaton]], Automaton] = {}
 
-    def amounts(self, kind: str, lines: int, meter: Meter) -> list[Tracker]:
+    def amounts(self, kind: str, lines: int, meter: Meter) -> list[PayAutomaton]:
         if kind not in self._kinds:
             self._kinds[kind] = list(self._built(kind, meter))
         return self._kinds[kind][:lines] if kind == "line" else self._kinds[kind]
 
-    def deterministic(self, kind: str, lines: int, meter: Meter) -> list[Tracker]:
+    def deterministic(self, kind: str, lines: int, meter: Meter) -> list[PayAutomaton]:
         return [self._made(each, determinised, meter) for each in self.amounts(kind, lines, meter)]
 
-    def hits(self, kind: str, lines: int, meter: Meter) -> list[Tracker]:
-        """Trackers that pay 1 for each pay."""
+    def hits(self, kind: str, lines: int, meter: Meter) -> list[PayAutomaton]:
+        """PayAutomata that pay 1 for each pay."""
         return [self._made(each, hitting, meter) for each in self.amounts(kind, lines, meter)]
 
-    def _made(self, tracker: Tracker, make: Callable[[Automaton, Meter], Automaton], meter: Meter) -> Tracker:
-        key = (tracker.automaton, make)
+    def _made(self, payer: PayAutomaton, make: Callable[[Automaton, Meter], Automaton], meter: Meter) -> PayAutomaton:
+        key = (payer.automaton, make)
         if key not in self._derived:
-            self._derived[key] = keeping(key, meter, partial(make, tracker.automaton))
-        return tracker._replace(automaton=self._derived[key])
+            self._derived[key] = cached(key, meter, partial(make, payer.automaton))
+        return payer._replace(automaton=self._derived[key])
 
-    def _built(self, kind: str, meter: Meter) -> Iterator[Tracker]:
-        slot, layers = self.slot, self.layout.layers
+    def _built(self, kind: str, meter: Meter) -> Iterator[PayAutomaton]:
+        slot, reels = self.slot, self.window.reels
         if kind == "line":
             yield from self._lines(meter)
             return
-        for name, pays in {"ways": slot.ways_pays, "count": slot.count_pays, "scatter": slot.scatter_pays}[
-            kind
-        ].items():
-            meter.spend(sum(len(layer.columns) for layer in layers) * STEP)
+        for name, pays in slot.tables[kind].items():
+            meter.spend(sum(len(reel.columns) for reel in reels) * STEP)
             whole = {count: int(pay * self.denominator) for count, pay in pays.items()}
             alphabets, letters = _lettered(self._ways_seen(name) if kind == "ways" else self._counts_seen(name))
             build = (
                 partial(self._ways, name, whole, alphabets) if kind == "ways" else partial(_counter, whole, alphabets)
             )
-            automaton = keeping((self._rules, kind, name, *map(tuple, alphabets)), meter, build)
-            yield Tracker(kind, automaton, letters, (0,) * len(layers))
+            automaton = cached((self._rules, kind, name, *map(tuple, alphabets)), meter, build)
+            yield PayAutomaton(kind, automaton, letters, (0,) * len(reels))
 
-    def _lines(self, meter: Meter) -> Iterator[Tracker]:
-        layers = self.layout.layers
-        alphabets = [line_alphabet(layer) for layer in layers]
-        automaton = keeping((self._rules, *map(tuple, alphabets)), meter, partial(self._line, alphabets))
+    def _lines(self, meter: Meter) -> Iterator[PayAutomaton]:
+        reels = self.window.reels
+        alphabets = [line_alphabet(reel) for reel in reels]
+        automaton = cached((self._rules, *map(tuple, alphabets)), meter, partial(self._line, alphabets))
         by_row = []
-        for layer, alphabet in zip(layers, alphabets, strict=True):
-            rows, places = {line[layer.reel] for line in self.slot.lines}, {s: at for at, s in enumerate(alphabet)}
-            meter.spend(len(rows) * len(layer.columns) * STEP / 4)
-            by_row.append({row: [places[column[row]] for column in layer.read] for row in rows})
+        for reel, alphabet in zip(reels, alphabets, strict=True):
+            rows, places = {line[reel.number] for line in self.slot.lines}, {s: at for at, s in enumerate(alphabet)}
+            meter.spend(len(rows) * len(reel.columns) * STEP / 4)
+            by_row.append({row: [places[column[row]] for column in reel.read] for row in rows})
         for line in self.slot.lines:
-            sees = tuple(line[layer.reel] for layer in layers)
-            yield Tracker("line", automaton, [each[row] for each, row in zip(by_row, sees, strict=True)], sees)
+            sees = tuple(line[reel.number] for reel in reels)
+            yield PayAutomaton("line", automaton, [each[row] for each, row in zip(by_row, sees, strict=True)], sees)
 
     def _line(self, alphabets: list[list[str]], meter: Meter) -> Automaton:
         diagram = LineDiagram(alphabets, meter)
@@ -132,60 +129,63 @@ class Trackers:
             if type(value) is tuple
         }
 
-        def step(layer: int, node: int, letter: int) -> tuple[int | None, int]:
+        def step(level: int, node: int, letter: int) -> tuple[int | None, int]:
             node = children[letter] if (children := diagram.children[node]) else node
             return (None, pays[node]) if node in pays else (node, 0)
 
         return minimal(diagram.root, [range(len(each)) for each in alphabets], step, meter)
 
     def _counts_seen(self, name: str) -> list[list[int]]:
-        return [_counts(layer.columns, self.slot.members(name)) for layer in self.layout.layers]
+        return [_counts(reel.columns, self.slot.members(name)) for reel in self.window.reels]
 
     def _ways_seen(self, name: str) -> list[list[tuple[int, ...]]]:
         sought = [self.slot.members(name), *(frozenset((wild,)) for wild in sorted(self.slot.stand_ins(name)))]
-        return [list(zip(*(_counts(layer.read, each) for each in sought), strict=True)) for layer in self.layout.layers]
+        return [list(zip(*(_counts(reel.read, each) for each in sought), strict=True)) for reel in self.window.reels]
 
     def _ways(self, name: str, pays: Mapping[int, int], alphabets: list[list[Any]], meter: Meter) -> Automaton:
         """A state holds the number of ways that have come to it. The state "always" holds 1, to begin later runs."""
-        slot, layers = self.slot, self.layout.layers
+        slot, reels = self.slot, self.window.reels
         wilds = sorted(slot.stand_ins(name))
-        restarts, last = slot.direction in ("both", "any"), len(layers) - 1
-        by_length = [int(pay_for(pays, length)) for length in range(len(layers) + 1)]
+        restarts, last = slot.direction in ("both", "any"), len(reels) - 1
+        by_length = [int(pay_for(pays, length)) for length in range(len(reels) + 1)]
 
-        def step(layer: int, state: _Run | str, counts: tuple[int, ...]) -> Iterator[tuple[_Run | str | None, int]]:
+        def step(level: int, state: _Run | str, counts: tuple[int, ...]) -> Iterator[tuple[_Run | str | None, int]]:
             fits = any(counts)
             if isinstance(state, str):
-                if restarts and layer < last:
+                if restarts and level < last:
                     yield "always", 1
-                    yield (layer + 1, False, Boost()), not fits
+                    yield (level + 1, False, Multiplier()), not fits
                 if state == "always":
                     return
-                state = (0, False, Boost())
-            start, member, boost = state
+                state = (0, False, Multiplier())
+            start, member, multiplier = state
             if not fits:
-                yield None, member * (start == 0 or slot.direction == "any") * by_length[layer - start] * boost.final
+                yield (
+                    None,
+                    member * (start == 0 or slot.direction == "any") * by_length[level - start] * multiplier.final,
+                )
                 return
-            longer = [(True, boost, counts[0])]
+            longer = [(True, multiplier, counts[0])]
             for wild, count in zip(wilds, counts[1:], strict=True):
                 if count:
-                    more, factor = boost.joined(slot, wild)
+                    more, factor = multiplier.joined(slot, wild)
                     longer.append((member, more, count * factor))
             for real, more, ways in longer:
-                if layer < last:
+                if level < last:
                     yield (start, real, more), ways
                 else:
-                    yield None, real * ways * by_length[layer + 1 - start] * more.final
+                    yield None, real * ways * by_length[level + 1 - start] * more.final
 
         first: _Run | str = "first"
         return linear(first, alphabets, step, meter)
 
 
-_SHARED: WeakKeyDictionary[Budget, dict[tuple[Slot, bool], Trackers]] = WeakKeyDictionary()
+_SHARED: WeakKeyDictionary[Budget, dict[tuple[Slot, bool], PayAutomata]] = WeakKeyDictionary()
 
 
-def trackers_of(meter: Meter, probing: bool) -> Trackers:
-    """The trackers of a slot, shared within one budget, so that what is booked does not depend on earlier runs."""
+def pay_automata(meter: Meter, probing: bool) -> PayAutomata:
+    """The payers of a slot, shared within one budget, so that what is booked does not depend on earlier runs."""
     shared, key = _SHARED.setdefault(meter.work, {}), (meter.slot, probing and order_matters(meter.slot))
     if key not in shared:
-        shared[key] = Trackers(*key, meter)
+        shared[key] = PayAutomata(*key, meter)
     return shared[key]

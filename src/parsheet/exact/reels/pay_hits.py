@@ -4,13 +4,13 @@ from dataclasses import replace
 from fractions import Fraction
 
 from parsheet.exact.reels.spin import Spin
-from parsheet.model.slot import PayTable, Slot
+from parsheet.model.slot import PAY_KEYS, PayTable, Slot
 from parsheet.runtime.budget import Budget
 
 
 def table_hits(slot: Slot, kind: str, table: PayTable, work: Budget) -> tuple[Fraction, Fraction]:
     """The mean amount and number of the pays of one kind, had the slot only this table of them."""
-    bare: dict[str, PayTable] = {f"{each}_pays": {} for each in ("line", "ways", "cluster", "count", "scatter")}
+    bare: dict[str, PayTable] = {key: {} for key in PAY_KEYS}
     amount, count = Fraction(), Fraction()
     for form, often in slot.reveals.outcomes if slot.reveals else [(slot, 1)]:
         spin = Spin(replace(form, pattern_pays=(), **bare | {f"{kind}_pays": table}), 1, 1, (), work, thorough=False)
@@ -22,6 +22,6 @@ def table_hits(slot: Slot, kind: str, table: PayTable, work: Budget) -> tuple[Fr
 
 def entry_hits(slot: Slot, kind: str, name: str, run: int, work: Budget) -> tuple[Fraction, Fraction]:
     """The mean ways and hits in one spin of one entry of the ways or count pays."""
-    table: PayTable = getattr(slot, f"{kind}_pays")
+    table = slot.tables[kind]
     others = {each: dict.fromkeys(table[each], 0) for each in table if each == name or each in slot.wilds}
     return table_hits(slot, kind, {**others, name: others[name] | {run: 1}}, work)

@@ -1,6 +1,6 @@
 """What one line wins, as a decision diagram over its symbols.
 
-Each pay is a small diagram of its own. They are combined in pairs, keeping the better match (Bryant's `apply`), and
+Each pay is a small diagram of its own. They are combined in pairs, cached the better match (Bryant's `apply`), and
 equal parts are shared, so the cost goes with the size of the result and not with the number of lines of symbols.
 """
 
@@ -9,7 +9,7 @@ from functools import cache, reduce
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from parsheet.exact.reels.cost import Meter
-from parsheet.exact.reels.wilds import Boost
+from parsheet.exact.reels.wilds import Multiplier
 from parsheet.model.slot import Pattern, listed
 from parsheet.model.values import Number
 
@@ -27,7 +27,7 @@ class Match(NamedTuple):
     name: str
     length: int
     spans: bool
-    layers: frozenset[int]
+    levels: frozenset[int]
     """Where its cells are, if that is kept."""
 
 
@@ -44,12 +44,12 @@ class _Cells(NamedTuple):
     """The cells that a match has taken so far."""
 
     size: int = 0
-    boost: Boost = Boost()
+    multiplier: Multiplier = Multiplier()
     times: int = 1
     member: bool = False
     all_wild: bool = True
     places: tuple[tuple[int, str], ...] = ()
-    """For each, its layer and the name that it counts as."""
+    """For each, its reel and the name that it counts as."""
 
 
 _Placings: TypeAlias = frozenset[tuple[tuple[str, ...], _Cells]]
@@ -74,14 +74,14 @@ def _paid(*ends: _Best) -> tuple[Match, ...]:
 
 
 class LineDiagram:
-    """Nodes are numbers. From `root`, each layer's symbol leads on to a leaf, which holds the matches paid."""
+    """Nodes are numbers. From `root`, each reel's symbol leads on to a leaf, which holds the matches paid."""
 
     def __init__(self, alphabets: Sequence[Sequence[str]], meter: Meter, *, placed: bool = False) -> None:
         """With `placed`, matches say which cells they take, and the diagram is larger."""
         self._alphabets, self._meter, self._slot, self._placed = alphabets, meter, meter.slot, placed
         self._numbers: dict[tuple[bool, Any], int] = {}
         self.children: list[tuple[int, ...]] = []
-        """For each node, by the symbol's place in its layer's alphabet. A leaf has none."""
+        """For each node, by the symbol's place in its reel's alphabet. A leaf has none."""
         self.values: list[Any] = []
         self._nothing = self._node(_NONE, ())
         ends = [self._end(backward) for backward in ((False, True) if self._slot.direction == "both" else (False,))]
@@ -129,31 +129,31 @@ class LineDiagram:
         """The diagram of one pay. `step` sees None for any symbol that is not `fitting`, and may end it early."""
 
         @cache
-        def node(layer: int, state: State | _Best) -> int:
+        def node(level: int, state: State | _Best) -> int:
             if isinstance(state, _Best):
                 return self._node(state, ())
-            if layer == len(self._alphabets):
+            if level == len(self._alphabets):
                 return self._node(end(state), ())
-            seen = [symbol if symbol in fitting else None for symbol in self._alphabets[layer]]
-            children = {each: node(layer + 1, step(layer, state, each)) for each in dict.fromkeys(seen)}
+            seen = [symbol if symbol in fitting else None for symbol in self._alphabets[level]]
+            children = {each: node(level + 1, step(level, state, each)) for each in dict.fromkeys(seen)}
             return self._node(None, tuple(map(children.__getitem__, seen)))
 
         return node(0, start)
 
-    def _taken(self, cells: _Cells, layer: int, name: str, symbol: str) -> _Cells:
-        slot, places = self._slot, (*cells.places, (layer, name)) if self._placed else ()
+    def _taken(self, cells: _Cells, level: int, name: str, symbol: str) -> _Cells:
+        slot, places = self._slot, (*cells.places, (level, name)) if self._placed else ()
         if symbol in slot.members(name):
             all_wild = cells.all_wild and symbol in slot.wilds
-            return _Cells(cells.size + 1, cells.boost, cells.times, True, all_wild, places)
-        boost, factor = cells.boost.joined(slot, symbol)
-        return _Cells(cells.size + 1, boost, cells.times * factor, cells.member, cells.all_wild, places)
+            return _Cells(cells.size + 1, cells.multiplier, cells.times, True, all_wild, places)
+        multiplier, factor = cells.multiplier.joined(slot, symbol)
+        return _Cells(cells.size + 1, multiplier, cells.times * factor, cells.member, cells.all_wild, places)
 
     @staticmethod
     def _match(cells: _Cells, pay: Number, rank: tuple[int, ...], name: str, length: int, spans: bool) -> _Best:
         if not pay:
             return _NONE
-        own, layers = cells.member and cells.all_wild, frozenset(layer for layer, _ in cells.places)
-        match = Match(pay * cells.times * cells.boost.final, own, rank, name, length, spans, layers)
+        own, levels = cells.member and cells.all_wild, frozenset(level for level, _ in cells.places)
+        match = Match(pay * cells.times * cells.multiplier.final, own, rank, name, length, spans, levels)
         return _Best(match, None, own) if cells.member else _Best(None, match)
 
     def _runs(self, name: str, rank: int, backward: bool) -> int:
@@ -163,12 +163,12 @@ class LineDiagram:
             cells, before = state
             length = listed(pays, cells.size)
             spans = cells.size == len(self._alphabets)
-            order = (rank, *(-layer for layer, _ in cells.places[:1]))
+            order = (rank, *(-level for level, _ in cells.places[:1]))
             return _better(before, self._match(cells, pays.get(length, 0), order, name, length, spans))
 
-        def step(layer: int, state: tuple[_Cells, _Best], symbol: str | None) -> Any:
+        def step(level: int, state: tuple[_Cells, _Best], symbol: str | None) -> Any:
             if symbol is not None:
-                return self._taken(state[0], layer, name, symbol), state[1]
+                return self._taken(state[0], level, name, symbol), state[1]
             if backward:
                 return _EMPTY, _NONE
             return (_EMPTY, closed(state)) if anywhere else closed(state)
@@ -181,14 +181,14 @@ class LineDiagram:
         names = tuple(name for name in places if name is not None)
         spans = pattern.any_order or pattern.match[-1] is not None
 
-        def step(layer: int, placings: _Placings, symbol: str | None) -> _Placings | _Best:
-            later = set(placings if pattern.any_order or places[layer] is None else ())
+        def step(level: int, placings: _Placings, symbol: str | None) -> _Placings | _Best:
+            later = set(placings if pattern.any_order or places[level] is None else ())
             for left, cells in placings:
-                for name in left if pattern.any_order else left[: places[layer] is not None]:
+                for name in left if pattern.any_order else left[: places[level] is not None]:
                     if symbol is not None and symbol in slot.fitting(name):
                         at = left.index(name)
-                        later.add((left[:at] + left[at + 1 :], self._taken(cells, layer, name, symbol)))
-            return frozenset(each for each in later if len(each[0]) < len(places) - layer) or _NONE
+                        later.add((left[:at] + left[at + 1 :], self._taken(cells, level, name, symbol)))
+            return frozenset(each for each in later if len(each[0]) < len(places) - level) or _NONE
 
         def match(cells: _Cells) -> _Best:
             # Of equal placings, the one is paid that has the first names nearest the end that it is read from.

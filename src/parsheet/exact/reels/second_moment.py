@@ -1,6 +1,6 @@
-"""The mean square of the win, without following all trackers at once.
+"""The mean square of the win, without following all payers at once.
 
-The trackers together are one linear automaton. The sums of products of the numbers in any two of its states form a
+The payers together are one linear automaton. The sums of products of the numbers in any two of its states form a
 matrix, and a reel maps that matrix linearly, through the sums of products of any two arcs. The cost goes with the
 square of the number of arcs, however many ways or windows there are.
 """
@@ -14,9 +14,9 @@ import numpy as np
 
 from parsheet.exact.reels.arrays import LIMIT, SLOWER, Array, exactly, firsts, wrapped
 from parsheet.exact.reels.automata import PAID, Automaton
-from parsheet.exact.reels.columns import Layout
+from parsheet.exact.reels.columns import WindowLaw
 from parsheet.exact.reels.cost import STEP, Meter
-from parsheet.exact.reels.pay_automata import Tracker
+from parsheet.exact.reels.pay_automata import PayAutomaton
 from parsheet.exact.reels.queries import Contexts
 
 _PAIR = 6e-9
@@ -33,59 +33,64 @@ class _Arc(NamedTuple):
     """By column."""
 
 
-def _by_pair(automaton: Automaton, layer: int) -> dict[tuple[int, int], list[int]]:
+def _by_pair(automaton: Automaton, level: int) -> dict[tuple[int, int], list[int]]:
     found: dict[tuple[int, int], list[int]] = {}
-    for state, row in enumerate(automaton.arcs[layer]):
+    for state, row in enumerate(automaton.arcs[level]):
         for letter, arcs in enumerate(row):
             for to, factor in arcs:
                 found.setdefault((state, to), [0] * len(row))[letter] += factor
     return found
 
 
-class Pairs:
+class SecondMoment:
     def __init__(
-        self, trackers: Sequence[Tracker], scales: Mapping[str, int], layout: Layout, contexts: Contexts, meter: Meter
+        self,
+        payers: Sequence[PayAutomaton],
+        scales: Mapping[str, int],
+        window: WindowLaw,
+        contexts: Contexts,
+        meter: Meter,
     ) -> None:
-        self._layout, self._contexts, self._meter = layout, contexts, meter
+        self._window, self._contexts, self._meter = window, contexts, meter
         # Lines that begin alike share their states so far. State 0 is the total paid.
-        states = {(each.automaton, each.sees[:0], 1): 0 for each in trackers}
+        states = {(each.automaton, each.sees[:0], 1): 0 for each in payers}
         states = {key: at for at, key in enumerate(states, 1)}
         self._first = len(states) + 1
         self._arcs: list[list[_Arc]] = []
-        for at, layer in enumerate(layout.layers):
-            keys = [(each.automaton, each.sees[: at + 1]) for each in trackers]
+        for at, reel in enumerate(window.reels):
+            keys = [(each.automaton, each.sees[: at + 1]) for each in payers]
             copies, pairs = Counter(keys), {each: _by_pair(each, at) for each in {key[0] for key in keys}}
             meter.spend(sum(len(pairs[each]) for each, _ in copies) * 2 * STEP)
-            arcs = [_Arc(PAID, PAID, [1], [0] * len(layer.columns))]
+            arcs = [_Arc(PAID, PAID, [1], [0] * len(reel.columns))]
             later: dict[tuple[Automaton, tuple[int, ...], int], int] = {}
-            for (automaton, rows), tracker in dict(zip(keys, trackers, strict=True)).items():
-                times = copies[automaton, rows] * scales[tracker.kind]
+            for (automaton, rows), payer in dict(zip(keys, payers, strict=True)).items():
+                times = copies[automaton, rows] * scales[payer.kind]
                 for (state, to), factors in pairs[automaton].items():
                     if source := states.get((automaton, rows[:-1], state)):
                         target = to and later.setdefault((automaton, rows, to), len(later) + 1)
                         scaled = factors if to else [factor * times for factor in factors]
-                        arcs.append(_Arc(target, source, scaled, tracker.letters[at]))
+                        arcs.append(_Arc(target, source, scaled, payer.letters[at]))
             self._arcs.append(sorted(arcs, key=lambda arc: arc.target))
             states = later
         self._slow = sum(contexts.weights) > LIMIT >> 16
 
-    def _cost(self, layer: int, slower: int) -> float:
-        pairs, moves = len(self._arcs[layer]) ** 2, sum(map(len, self._contexts.moves[layer]))
-        columns = len(self._layout.layers[layer].columns)
-        return moves * (_CALL + pairs * _PAIR * slower) + columns * (pairs * _PAIR / 50 + len(self._arcs[layer]) * 5e-8)
+    def _cost(self, level: int, slower: int) -> float:
+        pairs, moves = len(self._arcs[level]) ** 2, sum(map(len, self._contexts.moves[level]))
+        columns = len(self._window.reels[level].columns)
+        return moves * (_CALL + pairs * _PAIR * slower) + columns * (pairs * _PAIR / 50 + len(self._arcs[level]) * 5e-8)
 
-    def _size(self, layer: int) -> int:
-        states = self._arcs[layer][-1].target + 1
-        held = len(self._arcs[layer]) ** 2 * (3 + len(self._contexts.bundles[layer]))
-        return (held + states**2 * self._contexts.after(layer)) // (1 if self._slow else 5)
+    def _size(self, level: int) -> int:
+        states = self._arcs[level][-1].target + 1
+        held = len(self._arcs[level]) ** 2 * (3 + len(self._contexts.bundles[level]))
+        return (held + states**2 * self._contexts.after(level)) // (1 if self._slow else 5)
 
     @property
     def cost(self) -> float:
         """The seconds that `squares` is likely to take."""
-        layers = range(len(self._arcs))
-        if max(map(self._size, layers)) > _MOST_PAIRS:
+        levels = range(len(self._arcs))
+        if max(map(self._size, levels)) > _MOST_PAIRS:
             return float("inf")
-        return sum(self._cost(at, 1) + self._cost(at, SLOWER if self._slow else 1) for at in layers)
+        return sum(self._cost(at, 1) + self._cost(at, SLOWER if self._slow else 1) for at in levels)
 
     def squares(self) -> list[int]:
         """For each last context, the sum over its windows of the weight times the square of the win."""
@@ -96,7 +101,7 @@ class Pairs:
 
     def _products(self, at: int, kind: type) -> list[Array]:
         """For each bundle, the weighted sum over its columns of the product of each two arcs' factors."""
-        arcs, weights = self._arcs[at], self._layout.layers[at].weights
+        arcs, weights = self._arcs[at], self._window.reels[at].weights
         small = max(max(arc.factors) for arc in arcs) ** 2 * sum(weights) < 1 << 53
         inner = np.float64 if small else kind
         letters = {id(arc.letters): arc.letters for arc in arcs}

@@ -1,19 +1,19 @@
-"""One spin of a slot: the chance of each set of answers to the rules' questions, and what is won with it.
+"""One spin of a slot: the chance of each set of answers to the rules' queries, and what is won with it.
 
 Each figure is worked out when it is first asked for, by the cheapest method that gives it, and can go out of reach
 without taking the others along.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.reels.cost import Meter
 from parsheet.exact.reels.means import means
-from parsheet.exact.reels.pay_automata import Tracker, Trackers, trackers_of
-from parsheet.exact.reels.queries import Answers, Contexts, Question, contexts_of
+from parsheet.exact.reels.pay_automata import PayAutomata, PayAutomaton, pay_automata
+from parsheet.exact.reels.queries import Answers, Contexts, Query, contexts_of
 from parsheet.exact.reels.strip_order import order_matters, win_depends_on_order
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number, tidy
@@ -22,9 +22,13 @@ from parsheet.runtime.budget import Budget, Undetermined
 if TYPE_CHECKING:
     from parsheet.exact.reels.sweep import Sweep
 
-__all__ = ["Answers", "Question", "Spin", "order_matters"]
+__all__ = ["Question", "Spin", "order_matters"]
+Question = Query
 
 T = TypeVar("T")
+Listing: TypeAlias = Iterable[tuple[Answers, Number, Iterable[tuple[str, Number, int]], int]]
+"""Classes of windows: each one's answers, its win, the sum and number of its pays of each kind, and its weight."""
+Scan: TypeAlias = Callable[[Slot, int, Number, Sequence[Query], Budget], Listing]
 _WORTH_TRYING = 0.5
 """The seconds that a sweep which will be needed later may take, before a figure turns to a method of its own."""
 
@@ -33,7 +37,7 @@ class Spin:
     """One spin at `times=1`. Sums are over windows, each term times the window's weight.
 
     With `probing`, reels known only by their counts take other orders. Without `thorough`, `wins` and `most` are not
-    expected to be asked for.
+    expected to be asked for. No automaton can follow clusters, so a slot that pays them needs a `scan`.
     """
 
     def __init__(
@@ -41,26 +45,27 @@ class Spin:
         slot: Slot,
         lines: int,
         bet: Number,
-        questions: tuple[Question, ...],
+        queries: tuple[Query, ...],
         work: Budget,
         probing: bool = False,
         *,
         thorough: bool = True,
+        scan: Scan | None = None,
     ) -> None:
-        self.slot, self.lines, self.bet, self.questions = slot, lines, bet, questions
-        self._meter, self._thorough = Meter(work, slot), thorough
-        self._trackers: Trackers = trackers_of(self._meter, probing)
-        self._counting = [each for each in questions if not each.about_win]
-        self._asked = {each.op for each in questions}
+        self.slot, self.lines, self.bet, self.queries = slot, lines, bet, queries
+        self._meter, self._thorough, self._scan = Meter(work, slot), thorough, scan
+        self._payers: PayAutomata = pay_automata(self._meter, probing)
+        self._counting = [each for each in queries if not each.about_win]
+        self._asked = {each.op for each in queries}
         self._known: dict[str, Any] = {}
-        tables = (slot.line_pays or slot.pattern_pays, slot.ways_pays, slot.cluster_pays, slot.count_pays)
-        named = zip(("line", "ways", "cluster", "count", "scatter"), (*tables, slot.scatter_pays), strict=True)
-        self.kinds = tuple(kind for kind, table in named if table)
-        # Trackers pay whole numbers, which these scales turn into whole numbers of one unit.
+        self.kinds = tuple(
+            kind for kind, table in slot.tables.items() if table or (kind == "line" and slot.pattern_pays)
+        )
+        # Automata pay whole numbers, which these scales turn into whole numbers of one unit.
         scales = {kind: bet.numerator if kind == "scatter" or slot.in_bets else bet.denominator for kind in self.kinds}
         self._scales = {kind: scale for kind, scale in scales.items() if scale}
-        self._denominator = self._trackers.denominator * bet.denominator
-        self.total = self._trackers.layout.total
+        self._denominator = self._payers.denominator * bet.denominator
+        self.total = self._payers.window.total
 
     @cached_property
     def weights(self) -> dict[Answers, int]:
@@ -143,7 +148,7 @@ class Spin:
 
     @cached_property
     def _contexts(self) -> Contexts:
-        return contexts_of(self._trackers.layout, self.lines, self._counting, self._meter)
+        return contexts_of(self._payers.window, self.lines, self._counting, self._meter)
 
     @cached_property
     def _cases(self) -> list[tuple[Answers, int, int | None, int]]:
@@ -163,7 +168,7 @@ class Spin:
         left = iter(counts)
         return tuple(
             win > 0 if each.op == "won" else self._coins(win) if each.op == "win" else next(left)
-            for each in self.questions
+            for each in self.queries
         )
 
     def _if_won(self, by_context: Sequence[T], otherwise: T) -> dict[Answers, T]:
@@ -179,8 +184,8 @@ class Spin:
             cause = f"it depends on the order of the strips of {self.slot.name!r}, and only their counts are given"
             raise Undetermined(cause, self.slot.where)
 
-    def _all(self, trackers: Callable[[str, int, Meter], list[Tracker]]) -> list[Tracker]:
-        return [each for kind in self._scales for each in trackers(kind, self.lines, self._meter)]
+    def _all(self, payers: Callable[[str, int, Meter], list[PayAutomaton]]) -> list[PayAutomaton]:
+        return [each for kind in self._scales for each in payers(kind, self.lines, self._meter)]
 
     def _means(self, kind: str) -> tuple[list[int], list[int]]:
         if kind == "cluster":
@@ -188,25 +193,25 @@ class Spin:
             amounts, counts = ([sum(t[n] for t in wins.values()) for wins in self._listed()] for n in (at, at + 1))
             return amounts, counts
         amounts, counts = (
-            means(trackers(kind, self.lines, self._meter), self._trackers.layout, self._contexts, self._meter)
-            for trackers in (self._trackers.amounts, self._trackers.hits)
+            means(payers(kind, self.lines, self._meter), self._payers.window, self._contexts, self._meter)
+            for payers in (self._payers.amounts, self._payers.hits)
         )
         return [amount * self._scales[kind] for amount in amounts], counts
 
     def _sweep(self) -> "Sweep":
-        """The sweep of all trackers. If the rules ask for the win, it has two more channels for each kind of pay."""
+        """The sweep of all payers. If the rules ask for the win, it has two more channels for each kind of pay."""
 
         def made() -> "Sweep":
-            from parsheet.exact.reels.sweep import Feed, Sweep
+            from parsheet.exact.reels.sweep import Sweep, Term
 
             kinds = list(self._scales) if "win" in self._asked else []
-            feeds = []
-            for each in self._all(self._trackers.deterministic):
+            terms = []
+            for each in self._all(self._payers.deterministic):
                 scale = self._scales[each.kind]
-                feeds.append(Feed(each, (scale, *(n * (kind == each.kind) for kind in kinds for n in (scale, 0)))))
-            for each in self._all(self._trackers.hits) if kinds else ():
-                feeds.append(Feed(each, (0, *(n * (kind == each.kind) for kind in kinds for n in (0, 1)))))
-            return Sweep(feeds, 1 + 2 * len(kinds), self._trackers.layout, self._contexts, self._meter)
+                terms.append(Term(each, (scale, *(n * (kind == each.kind) for kind in kinds for n in (scale, 0)))))
+            for each in self._all(self._payers.hits) if kinds else ():
+                terms.append(Term(each, (0, *(n * (kind == each.kind) for kind in kinds for n in (0, 1)))))
+            return Sweep(terms, 1 + 2 * len(kinds), self._payers.window, self._contexts, self._meter)
 
         return self._once("sweep", made)
 
@@ -234,15 +239,15 @@ class Spin:
         return self._once("listed", found)
 
     def _scanned(self) -> list[dict[int, list[int]]]:
-        from parsheet.exact.enumeration.clusters import scanned
-
+        if self._scan is None:
+            raise OutOfReach(f"the clusters of {self.slot.name!r} cannot be followed reel by reel", self.slot.where)
         found: dict[Answers, dict[int, list[int]]] = {answers: {} for answers in self._contexts.answers}
         places = {kind: 1 + 2 * at for at, kind in enumerate(self._scales)}
-        for ending, weight in scanned(self.lines, self.bet, self._counting, self._meter):
-            win = int(ending.total * self._denominator)
-            totals = found[ending.returned].setdefault(win, [0] * (1 + 2 * len(places)))
+        for answers, won, pays, weight in self._scan(self.slot, self.lines, self.bet, self._counting, self._meter.work):
+            win = int(won * self._denominator)
+            totals = found[answers].setdefault(win, [0] * (1 + 2 * len(places)))
             totals[0] += weight
-            for kind, amount, count in ending.pays:
+            for kind, amount, count in pays:
                 totals[places[kind]] += weight * int(amount * self._denominator)
                 totals[places[kind] + 1] += weight * count
         return list(found.values())
@@ -256,10 +261,10 @@ class Spin:
         if self._from_list:
             return [sum(win * win * totals[0] for win, totals in wins.items()) for wins in self._listed()]
         from parsheet.exact.reels.path_sums import squared
-        from parsheet.exact.reels.second_moment import Pairs
+        from parsheet.exact.reels.second_moment import SecondMoment
 
-        trackers = self._all(self._trackers.amounts)
-        pairs = Pairs(trackers, self._scales, self._trackers.layout, self._contexts, self._meter)
+        payers = self._all(self._payers.amounts)
+        pairs = SecondMoment(payers, self._scales, self._payers.window, self._contexts, self._meter)
         if not self._meter.work.allows(pairs.cost):
             return squared(self._swept())
         if pairs.cost > _WORTH_TRYING / 50 and self._swept_within(max(pairs.cost / 2, _WORTH_TRYING * self._thorough)):
@@ -272,10 +277,10 @@ class Spin:
             if self._from_list:
                 return [wins.get(0, [0])[0] for wins in self._listed()]
             from parsheet.exact.reels.path_sums import unpaid
-            from parsheet.exact.reels.sweep import Feed, Sweep
+            from parsheet.exact.reels.sweep import Sweep, Term
 
-            feeds = [Feed(each, (1,)) for each in self._all(self._trackers.hits)]
-            sweep = Sweep(feeds, 1, self._trackers.layout, self._contexts, self._meter, within=0)
+            terms = [Term(each, (1,)) for each in self._all(self._payers.hits)]
+            sweep = Sweep(terms, 1, self._payers.window, self._contexts, self._meter, within=0)
             sweep.grown()
             return unpaid(sweep)
 
@@ -285,9 +290,9 @@ class Spin:
         self._need_order()
         if self._from_list:
             return [max(wins) for wins in self._listed()]
-        from parsheet.exact.reels.max_win import peaks
+        from parsheet.exact.reels.max_win import largest_wins
         from parsheet.exact.reels.path_sums import largest
 
         if self._swept_within(_WORTH_TRYING):
             return largest(self._sweep())
-        return peaks(self._sweep().feeds, self._trackers.layout, self._contexts, self._meter)
+        return largest_wins(self._sweep().terms, self._payers.window, self._contexts, self._meter)

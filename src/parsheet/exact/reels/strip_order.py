@@ -7,7 +7,7 @@ from random import Random
 
 from parsheet.exact.reels.columns import Column, Law, law_of
 from parsheet.exact.reels.cost import STEP, Meter
-from parsheet.exact.reels.queries import Question
+from parsheet.exact.reels.queries import Query
 from parsheet.model.slot import Reel, Slot
 
 _MOST_COLUMNS = 2_500
@@ -36,16 +36,16 @@ def order_shows(slot: Slot, reel: int, rows: set[int], anywhere: frozenset[str])
     return bool(rows) or not (len(sought) == 1 or slot.spaced.issuperset(sought))
 
 
-def win_depends_on_order(slot: Slot, lines: int, questions: Sequence[Question]) -> bool:
+def win_depends_on_order(slot: Slot, lines: int, queries: Sequence[Query]) -> bool:
     """False only if every order gives the same joint law of the win and the answers."""
     if not order_matters(slot):
         return False
     paying = lines if slot.line_pays or slot.pattern_pays else 0
-    counted = [*slot.count_pays, *slot.scatter_pays, *(q.args[0] for q in questions if q.op in ("count", "reels_with"))]
+    counted = [*slot.count_pays, *slot.scatter_pays, *(q.args[0] for q in queries if q.op in ("count", "reels_with"))]
     anywhere = frozenset[str]().union(*map(slot.members, counted), *map(slot.fitting, slot.ways_pays))
     if paying or slot.ways_pays:
         anywhere |= {name for name, wild in slot.wilds.items() if wild.expands}
-    reach = max((each.args[1] for each in questions if each.op == "lines_with"), default=0)
+    reach = max((each.args[1] for each in queries if each.op == "lines_with"), default=0)
     return bool(slot.cluster_pays) or any(
         order_shows(slot, reel, {line[reel] for line in slot.lines[: lines if reel < reach else paying]}, anywhere)
         for reel in range(len(slot.reels))

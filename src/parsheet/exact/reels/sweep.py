@@ -1,8 +1,8 @@
-"""Follows all trackers at once, reel by reel, merging partial windows that stand the same.
+"""Follows all payers at once, reel by reel, merging partial windows that stand the same.
 
-A configuration is a context and the state of every tracker, packed into words. What has been won so far is no part
-of it: pays ride on the edges from one layer's configurations to the next, and `totals` sums along those. The cost
-goes with the configurations of each layer times the columns of the next reel.
+A configuration is a context and the state of every payer, packed into words. What has been won so far is no part
+of it: pays ride on the edges from one reel's configurations to the next, and `path_sums` sums along those. The cost
+goes with the configurations of each reel times the columns of the next reel.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,22 +15,22 @@ import numpy as np
 from parsheet.errors import OutOfReach
 from parsheet.exact.reels.arrays import LIMIT, Array, distinct, grouped, holding, wrapped
 from parsheet.exact.reels.automata import Automaton
-from parsheet.exact.reels.columns import Layout
+from parsheet.exact.reels.columns import WindowLaw
 from parsheet.exact.reels.cost import STEP, Meter
-from parsheet.exact.reels.pay_automata import Tracker
+from parsheet.exact.reels.pay_automata import PayAutomaton
 from parsheet.exact.reels.queries import Contexts
 
 _CHUNK = 1 << 17
 _MERGED_CELL = 5e-8
 _SIFTED_CELL = 1.5e-8
-_TRACKER_CELL = 1.2e-9
+_PAYER_CELL = 1.2e-9
 _MOST_BYTES = 900_000_000
 
 
-class Feed(NamedTuple):
-    """A deterministic tracker, and what each of its pays adds to each channel. Channel 0 is the win."""
+class Term(NamedTuple):
+    """A deterministic payer, and what each of its pays adds to each channel. Channel 0 is the win."""
 
-    tracker: Tracker
+    payer: PayAutomaton
     scales: tuple[int, ...]
 
 
@@ -64,10 +64,10 @@ def _fields(sizes: Sequence[int]) -> list[_Field]:
 
 
 @lru_cache(maxsize=256)
-def _tables(automaton: Automaton, layer: int) -> Array:
+def _tables(automaton: Automaton, level: int) -> Array:
     """The next state and the pay, each by state and letter."""
-    states, letters = range(len(automaton.arcs[layer])), automaton.alphabets[layer]
-    steps = [[automaton.step(layer, state, letter) for letter in letters] for state in states]
+    states, letters = range(len(automaton.arcs[level])), automaton.alphabets[level]
+    steps = [[automaton.step(level, state, letter) for letter in letters] for state in states]
     return np.array(steps, np.int64).transpose(2, 0, 1)
 
 
@@ -76,22 +76,22 @@ class Sweep:
 
     def __init__(
         self,
-        feeds: Sequence[Feed],
+        terms: Sequence[Term],
         channels: int,
-        layout: Layout,
+        window: WindowLaw,
         contexts: Contexts,
         meter: Meter,
         within: int | None = None,
     ) -> None:
         self.contexts, self.meter = contexts, meter
-        self.feeds, self._channels, self._layout, self._within = feeds, channels, layout, within
+        self.terms, self._channels, self._window, self._within = terms, channels, window, within
         self.least = np.zeros(len(contexts.starts), np.int64)
         """With `within`: the least win on the way to each of the latest configurations."""
-        self.bound = sum(feed.tracker.automaton.bound * max(feed.scales) for feed in feeds)
+        self.bound = sum(term.payer.automaton.bound * max(term.scales) for term in terms)
         """No channel's total is larger."""
         self.edges: list[Edges] = []
         self._bytes = 0
-        self._fields = _fields([len(contexts.starts)] + [2] * len(feeds))
+        self._fields = _fields([len(contexts.starts)] + [2] * len(terms))
         self._words = [np.zeros(len(contexts.starts), np.int64) for _ in range(self._fields[-1].word + 1)]
         self._words[0] += np.arange(len(contexts.starts))
         for field in self._fields[1:]:
@@ -99,7 +99,7 @@ class Sweep:
 
     @property
     def ends(self) -> Array:
-        """The context of each configuration after the last layer."""
+        """The context of each configuration after the last reel."""
         return self._fields[0].of(self._words)
 
     def grown(self, allowance: float = inf) -> bool:
@@ -108,28 +108,28 @@ class Sweep:
             raise OutOfReach(
                 f"the pays of {self.meter.slot.name!r} have too many digits to list", self.meter.slot.where
             )
-        while (at := len(self.edges)) < len(self._layout.layers):
+        while (at := len(self.edges)) < len(self._window.reels):
             allowance -= self._cost(at, len(self._words[0]))
             if allowance < 0:
                 return False
             self._grow(at)
         return True
 
-    def _cell(self, trackers: int) -> float:
-        return (_MERGED_CELL if self._within is None else _SIFTED_CELL) + trackers * _TRACKER_CELL
+    def _cell(self, payers: int) -> float:
+        return (_MERGED_CELL if self._within is None else _SIFTED_CELL) + payers * _PAYER_CELL
 
     def _cost(self, at: int, configurations: int) -> float:
-        if at == len(self._layout.layers):
+        if at == len(self._window.reels):
             return 0
         bundles = self.contexts.bundles[at]
         columns = sum(len(bundles[bundle]) for bundle, _ in max(self.contexts.moves[at], key=len))
-        live = sum(len(feed.tracker.automaton.arcs[at]) > 1 for feed in self.feeds)
+        live = sum(len(term.payer.automaton.arcs[at]) > 1 for term in self.terms)
         return configurations * (columns if live else len(bundles)) * self._cell(live)
 
     def _grow(self, at: int) -> None:
         meter, count = self.meter, len(self._words[0])
         meter.foresee(self._cost(at, count))
-        fields = _fields([self.contexts.after(at)] + [feed.tracker.automaton.after(at) for feed in self.feeds])
+        fields = _fields([self.contexts.after(at)] + [term.payer.automaton.after(at) for term in self.terms])
         pieces: list[list[Array]] = []
         found: list[list[Array]] = []
         done = held = reached = 0
@@ -145,7 +145,7 @@ class Sweep:
             held += sum(each.nbytes for each in (*pieces[-1], *kept, *kept))
             done += covered
             meter.hold(self._bytes + held * (count / max(1, done) if len(pieces) > 20 else 1), _MOST_BYTES)
-            meter.report(at * count + done, len(self._layout.layers) * count)
+            meter.report(at * count + done, len(self._window.reels) * count)
         words, places = distinct([np.concatenate(each) for each in zip(*found, strict=True)])
         del found
         if self._sort_alike(at, words, fields):
@@ -162,9 +162,9 @@ class Sweep:
     def _sort_alike(self, at: int, words: list[Array], fields: list[_Field]) -> bool:
         """Sort the states of lines that go on alike, since it no longer matters which of them is in which state."""
         alike: dict[object, list[_Field]] = {}
-        for (tracker, scales), field in zip(self.feeds, fields[1:], strict=True):
+        for (payer, scales), field in zip(self.terms, fields[1:], strict=True):
             if field.bits:
-                alike.setdefault((tracker.automaton, tracker.sees[at + 1 :], scales), []).append(field)
+                alike.setdefault((payer.automaton, payer.sees[at + 1 :], scales), []).append(field)
         groups = [group for group in alike.values() if len(group) > 1]
         for group in groups:
             states = np.stack([field.of(words).astype(np.int32) for field in group], axis=1)
@@ -174,13 +174,13 @@ class Sweep:
 
     def _chunks(self, at: int, fields: list[_Field]) -> Iterator[tuple[int, Array, Array, list[Array], list[Array]]]:
         """Some configurations with every column: how many, then each pair's source, weight, new words and gains."""
-        layer, bundles, moves = self._layout.layers[at], self.contexts.bundles[at], self.contexts.moves[at]
-        live = [n for n, feed in enumerate(self.feeds) if len(feed.tracker.automaton.arcs[at]) > 1]
-        automata = {self.feeds[n].tracker.automaton for n in live}
-        self.meter.spend(len(live) * (len(layer.columns) + 100) * STEP / 4)
+        reel, bundles, moves = self._window.reels[at], self.contexts.bundles[at], self.contexts.moves[at]
+        live = [n for n, term in enumerate(self.terms) if len(term.payer.automaton.arcs[at]) > 1]
+        automata = {self.terms[n].payer.automaton for n in live}
+        self.meter.spend(len(live) * (len(reel.columns) + 100) * STEP / 4)
         tables = {automaton: _tables(automaton, at) for automaton in automata}
-        read = [np.array(self.feeds[n].tracker.letters[at]) for n in live]
-        all_weights = wrapped(layer.weights, holding(sum(layer.weights)))
+        read = [np.array(self.terms[n].payer.letters[at]) for n in live]
+        all_weights = wrapped(reel.weights, holding(sum(reel.weights)))
         contexts = self._fields[0].of(self._words)
         # Contexts that differ in the top reel's next cell meet different columns.
         by_top: dict[tuple[int, ...], list[int]] = {}
@@ -197,9 +197,9 @@ class Sweep:
             following[members] = [[context for _, context in moves[member]] for member in members]
             additions = []
             for n, seen in zip(live, letters, strict=True):
-                states, pays = (table[:, seen] for table in tables[self.feeds[n].tracker.automaton])
+                states, pays = (table[:, seen] for table in tables[self.terms[n].payer.automaton])
                 adds = [(fields[n + 1].word, states << fields[n + 1].shift)]
-                adds += [(at - self._channels, pays * scale) for at, scale in enumerate(self.feeds[n].scales)]
+                adds += [(at - self._channels, pays * scale) for at, scale in enumerate(self.terms[n].scales)]
                 additions.append((self._fields[n + 1], [(place, table) for place, table in adds if table.any()]))
             rows, step = np.flatnonzero(np.isin(contexts, members)).astype(np.int32), max(1, _CHUNK // len(nth))
             for start in range(0, max(1, len(rows)), step):

@@ -7,12 +7,12 @@ from math import prod
 from typing import NamedTuple
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.reels.columns import Column, Layer, Layout, layout_of
+from parsheet.exact.reels.columns import Column, ReelLaw, WindowLaw, window_law
 from parsheet.exact.reels.cost import Meter
 from parsheet.exact.reels.near_misses import near_misses
 from parsheet.exact.reels.pay_automata import line_alphabet
 from parsheet.exact.reels.paylines import LineDiagram
-from parsheet.exact.reels.queries import Question, contexts_of
+from parsheet.exact.reels.queries import Query, contexts_of
 from parsheet.exact.reels.strip_order import order_shows
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number
@@ -39,7 +39,7 @@ class _Form(NamedTuple):
     """The slot as it is after one reveal of its mystery symbols."""
 
     slot: Slot
-    layout: Layout
+    window: WindowLaw
     often: int
 
 
@@ -48,11 +48,11 @@ def _entries(slot: Slot) -> Iterator[tuple[str, int, Number]]:
     yield from ((each.name, each.length, each.pays) for each in slot.pattern_pays)
 
 
-def _line_law(layer: Layer, row: int, view: Column) -> dict[str, int]:
+def _line_law(reel: ReelLaw, row: int, view: Column) -> dict[str, int]:
     """The weight of each symbol read on a row, given the cells of the top reel that are yet to be met."""
     law: dict[str, int] = {}
-    for fell, read, weight in zip(layer.columns, layer.read, layer.weights, strict=True):
-        if not layer.topped or fell[0] == view[0]:
+    for fell, read, weight in zip(reel.columns, reel.read, reel.weights, strict=True):
+        if not reel.topped or fell[0] == view[0]:
             law[read[row]] = law.get(read[row], 0) + weight
     return law
 
@@ -64,21 +64,21 @@ def _line_needs_order(slot: Slot) -> bool:
 
 def _line_hits(form: _Form, work: Budget) -> Iterator[tuple[str, int, int, Number]]:
     """Each match that the first line is paid for: its name, its length, its weight and its amount."""
-    slot, layout, often = form
+    slot, window, often = form
     if _line_needs_order(slot):
         raise Undetermined(_ORDER)
-    alphabets = [line_alphabet(layer) for layer in layout.layers]
+    alphabets = [line_alphabet(reel) for reel in window.reels]
     diagram = LineDiagram(alphabets, Meter(work, slot))
-    held = {(view, diagram.root): weight * often for view, weight in layout.views.items()}
-    for layer, alphabet in zip(layout.layers, alphabets, strict=True):
-        tops = {view[: layer.topped] for view, _ in held}
-        laws = {top: _line_law(layer, slot.lines[0][layer.reel], top) for top in tops}
+    held = {(view, diagram.root): weight * often for view, weight in window.views.items()}
+    for reel, alphabet in zip(window.reels, alphabets, strict=True):
+        tops = {view[: reel.topped] for view, _ in held}
+        laws = {top: _line_law(reel, slot.lines[0][reel.number], top) for top in tops}
         before, held = held, {}
         for (view, node), weight in before.items():
-            law, children = laws[view[: layer.topped]], diagram.children[node] or [node] * len(alphabet)
+            law, children = laws[view[: reel.topped]], diagram.children[node] or [node] * len(alphabet)
             for symbol, child in zip(alphabet, children, strict=True):
                 if symbol in law:
-                    key = (view[layer.topped :], child)
+                    key = (view[reel.topped :], child)
                     held[key] = held.get(key, 0) + weight * law[symbol]
     for (_, leaf), weight in held.items():
         yield from ((match.name, match.length, weight, match.amount) for match in diagram.values[leaf])
@@ -100,18 +100,18 @@ def _line_tables(slot: Slot, forms: list[_Form]) -> tuple[dict[str, dict[int, in
     return hits, {name: {n: exact(Fraction(paid.get((name, n), 0), slot.cycle)) for n in hits[name]} for name in hits}
 
 
-def _chances(forms: list[_Form], reel: int, rows: slice) -> dict[str, Fraction]:
+def _chances(forms: list[_Form], number: int, rows: slice) -> dict[str, Fraction]:
     """The chance that each symbol shows on any of some rows of a reel. The top reel's cell is one of its rows."""
     weights: Counter[str] = Counter()
     total = 0
-    for _, layout, often in forms:
-        at, layer = next(each for each in enumerate(layout.layers) if each[1].reel == reel)
-        place = sum(each.topped for each in layout.layers[:at])
+    for _, window, often in forms:
+        at, reel = next(each for each in enumerate(window.reels) if each[1].number == number)
+        place = sum(each.topped for each in window.reels[:at])
         tops: Counter[Column] = Counter()
-        for view, weight in layout.views.items():
-            tops[view[place : place + layer.topped]] += weight * often
-        for column, own in zip(layer.columns, layer.weights, strict=True):
-            weight = own * tops[column[: layer.topped]]
+        for view, weight in window.views.items():
+            tops[view[place : place + reel.topped]] += weight * often
+        for column, own in zip(reel.columns, reel.weights, strict=True):
+            weight = own * tops[column[: reel.topped]]
             total += weight
             for symbol in set(column[rows]):
                 weights[symbol] += weight
@@ -126,8 +126,8 @@ def _scatters(slot: Slot, forms: list[_Form], name: str) -> dict[int, Figure]:
     if any(_needs_order(forms, reel, slot.members(name)) for reel in range(len(slot.reels))):
         return dict.fromkeys(slot.scatter_pays[name], unknown(_ORDER))
     weights: Counter[int] = Counter()
-    for revealed, layout, often in forms:
-        contexts = contexts_of(layout, 0, [Question("count", (name,))], Meter(Budget(float("inf")), revealed))
+    for revealed, window, often in forms:
+        contexts = contexts_of(window, 0, [Query("count", (name,))], Meter(Budget(float("inf")), revealed))
         for (count,), weight in zip(contexts.answers, contexts.weights, strict=True):
             weights[count] += weight * often
     return {count: exact(Fraction(weights[count], slot.cycle)) for count in sorted(weights)}
@@ -139,7 +139,7 @@ def slot_result(slot: Slot) -> SlotResult:
     A pattern is listed under its name, by the number of symbols that it names. A line that pays from both ends is a
     hit of each end's pay.
     """
-    forms = [_Form(each, layout_of(each), n) for each, n in (slot.reveals.outcomes if slot.reveals else [(slot, 1)])]
+    forms = [_Form(each, window_law(each), n) for each, n in (slot.reveals.outcomes if slot.reveals else [(slot, 1)])]
     reels = range(len(slot.reels))
     counts: list[Counter[str]] = [Counter() for _ in reels]
     for count, reel in zip(counts, slot.reels, strict=True):
@@ -174,8 +174,8 @@ def line_factors(slot: Slot) -> list[LineFactors]:
     skips a length; nor if they depend on an order that is not known.
     """
     plain = not (slot.top or slot.reveals or slot.direction in ("both", "any") or _line_needs_order(slot))
-    layers = layout_of(slot).layers if plain else []
-    laws = [_line_law(layer, slot.lines[0][layer.reel], ()) for layer in layers]
+    reels = window_law(slot).reels if plain else []
+    laws = [_line_law(reel, slot.lines[0][reel.number], ()) for reel in reels]
     totals = [sum(law.values()) for law in laws]
 
     def fitting(at: int, name: str | None) -> int:

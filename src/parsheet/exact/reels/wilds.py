@@ -5,20 +5,20 @@ from typing import NamedTuple
 from parsheet.model.slot import Slot
 
 
-class Boost(NamedTuple):
+class Multiplier(NamedTuple):
     """What must be remembered of the wilds that have stood in so far."""
 
     once: frozenset[str] = frozenset()
     added: int = 0
 
-    def joined(self, slot: Slot, name: str) -> tuple["Boost", int]:
+    def joined(self, slot: Slot, name: str) -> tuple["Multiplier", int]:
         """With one more wild standing in, and the factor that it brings at once."""
         wild = slot.wilds[name]
         if wild.stacks == "adds":
-            return Boost(self.once, self.added + wild.times), 1
+            return Multiplier(self.once, self.added + wild.times), 1
         if wild.stacks == "each" or wild.times == 1:
             return self, wild.times
-        return Boost(self.once | {name}, self.added), 1 if name in self.once else wild.times
+        return Multiplier(self.once | {name}, self.added), 1 if name in self.once else wild.times
 
     @property
     def final(self) -> int:

@@ -1,17 +1,18 @@
-"""A window of which only the answers to some questions are known, and what it pays given those."""
+"""A window of which only the answers to some queries are known, and what it pays given those."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NoReturn
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.reels.spin import Question, Spin
+from parsheet.exact.reels.queries import Query
+from parsheet.exact.reels.spin import Spin
 from parsheet.exact.statespace.abstract_values import AbstractValue, Insufficient, Refused, Signal
 from parsheet.machine.window import Terms, Window
 from parsheet.model.values import Number, Value, tidy
 from parsheet.rules.operations import symbol_name, whole
 
-WIN, WON = Question("win", ()), Question("won", ())
+WIN, WON = Query("win", ()), Query("won", ())
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,8 @@ class Limits:
     asking: OutOfReach | None = None
 
 
-class Glimpse(AbstractValue):
-    def __init__(self, site: Hashable, terms: Terms, answers: dict[Question, Value], limits: Limits) -> None:
+class AbstractWindow(AbstractValue):
+    def __init__(self, site: Hashable, terms: Terms, answers: dict[Query, Value], limits: Limits) -> None:
         """`answers` are those of a spin at `times=1`."""
         self.site, self.limits = site, limits
         self.slot, self.lines, self.paid = terms.slot, terms.lines, terms.paid
@@ -40,10 +41,10 @@ class Glimpse(AbstractValue):
     def __repr__(self) -> str:
         return f"a window of {self.slot.name}"
 
-    def _answer(self, question: Question) -> Value:
-        if question in self.answers:
-            return self.answers[question]
-        raise Refused(self, self.limits.asking) if self.limits.asking else Insufficient(self, question)
+    def _answer(self, query: Query) -> Value:
+        if query in self.answers:
+            return self.answers[query]
+        raise Refused(self, self.limits.asking) if self.limits.asking else Insufficient(self, query)
 
     def escaped(self) -> Signal:
         return Refused(self, self.limits.listing) if self.limits.listing else Insufficient(self)
@@ -63,25 +64,25 @@ class Glimpse(AbstractValue):
         return self.win != 0 if WIN in self.answers else self._answer(WON)
 
     def count(self, symbol: Value) -> Value:
-        return self._answer(Question("count", (symbol_name(self.slot, symbol),)))
+        return self._answer(Query("count", (symbol_name(self.slot, symbol),)))
 
     def reels_with(self, symbol: Value) -> Value:
-        return self._answer(Question("reels_with", (symbol_name(self.slot, symbol),)))
+        return self._answer(Query("reels_with", (symbol_name(self.slot, symbol),)))
 
     def lines_with(self, symbol: Value, n: Value) -> Value:
         name, run = symbol_name(self.slot, symbol), whole(n, "the length of a run", 0)
-        return 0 if run > len(self.slot.reels) else self._answer(Question("lines_with", (name, run)))
+        return 0 if run > len(self.slot.reels) else self._answer(Query("lines_with", (name, run)))
 
 
-def glimpse_of(window: Window, questions: tuple[Question, ...]) -> Glimpse:
+def abstracted(window: Window, queries: tuple[Query, ...]) -> AbstractWindow:
     """A real window, as the graph of a game with choices sees it."""
-    answers = {op_args: getattr(window, op_args.op) for op_args in questions}
+    answers = {op_args: getattr(window, op_args.op) for op_args in queries}
     answers = {each: found(*each.args) if each.args else found for each, found in answers.items()}
-    return Glimpse(window.slot, Terms(window.slot, window.lines, 1, None, window.paid, 1), answers, Limits())
+    return AbstractWindow(window.slot, Terms(window.slot, window.lines, 1, None, window.paid, 1), answers, Limits())
 
 
 @dataclass(frozen=True)
-class Share:
+class SpinPrize:
     """The `Prize` of the windows that give some answers."""
 
     spin: Spin
@@ -123,3 +124,6 @@ class Share:
 
     def wins(self, up_to: Number) -> Mapping[Number, Number]:
         return {self.times * win: weight for win, weight in self.spin.wins()[self.answers].items()}
+
+
+Glimpse, glimpse_of = AbstractWindow, abstracted

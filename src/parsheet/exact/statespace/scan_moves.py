@@ -8,8 +8,9 @@ from functools import lru_cache, partial
 from flint import fmpq
 
 from parsheet.errors import OutOfReach
+from parsheet.exact.enumeration.jobs import Hands, Job, Scan, Windows
 from parsheet.exact.enumeration.multipliers import standard
-from parsheet.exact.enumeration.scan import Hands, Job, Scan, Windows, scan
+from parsheet.exact.enumeration.scan import scan
 from parsheet.exact.passes.outlining import Outline, Region, outline
 from parsheet.exact.statespace.abstract_values import AbstractValue, frozen
 from parsheet.exact.statespace.abstraction import Abstraction
@@ -19,12 +20,10 @@ from parsheet.machine.interpreter import Frame
 from parsheet.model.values import Number, Value, tidy
 from parsheet.rules.effects import Footprint, is_fork
 from parsheet.rules.ir import Function, Op
+from parsheet.rules.ops import WINDOW_QUERIES, giving
 
 MAX_ENDINGS = 400_000
-_SUMMING_UP = frozenset(
-    {"win", "won", "credited", "count", "reels_with", "lines_with", "len", "sum", "not", "contains", "is_none"}
-    | {"eq", "ne", "lt", "le", "gt", "ge"}
-)
+_SUMMING_UP = (WINDOW_QUERIES - giving("tuple")) | giving("bool") - {"in_range", "odds"} | {"len", "sum"}
 """Ops whose result says little about the window or hand that it came from."""
 
 
@@ -50,9 +49,9 @@ def _stretch(function: Function, pc: int, forking: frozenset[str], with_totals: 
     return outline(region, f"(scan of {function.name})", totals, (subject,))
 
 
-class Scanner:
-    def __init__(self, runner: Runner, footprint: Footprint, lessons: Abstraction) -> None:
-        self.runner, self.footprint, self.lessons = runner, footprint, lessons
+class ScanMoves:
+    def __init__(self, runner: Runner, footprint: Footprint, abstraction: Abstraction) -> None:
+        self.runner, self.footprint, self.abstraction = runner, footprint, abstraction
         self._costs: dict[Site, float] = {}
         self._done: Counter[Site] = Counter()
 
@@ -70,10 +69,14 @@ class Scanner:
             if (key := (ending[:2], shown)) not in hops:
                 memory = tuple(ending.memory[at] if at in cells else each for at, each in enumerate(position.memory))
                 hops[key] = self.runner.edited(position, partial(_resume, made, ending.returned), memory)
-            deed, to = hops[key]
-            marks = deed.marks + tuple((name, 0) for name in sorted(ending.marks))
+            reward, to = hops[key]
+            marks = reward.marks + tuple((name, 0) for name in sorted(ending.marks))
             whole = Reward(
-                deed.total + ending.total, deed.wagered + ending.wagered, deed.hit or ending.hit, deed.pays, marks
+                reward.total + ending.total,
+                reward.wagered + ending.wagered,
+                reward.hit or ending.hit,
+                reward.pays,
+                marks,
             )
             terms.setdefault(to, []).append((weight, whole, None))
         total = sum(found.endings.values())
@@ -95,14 +98,14 @@ class Scanner:
         given = job.subjects
         source: Hashable = given.terms if isinstance(given, Windows) else (frozen(given.values), given)
         key = (made.function, source, frozen(job.args), frozen(memory))
-        if key not in self.lessons.scans:
+        if key not in self.abstraction.scans:
             self._done[site] += 1
             if self._costs.get(site, 0) > work.budget / 1000:
                 self._check_ahead(position, made)
             before = work.spent
-            self.lessons.scans[key] = scan(job, work, MAX_ENDINGS)
+            self.abstraction.scans[key] = scan(job, work, MAX_ENDINGS)
             self._costs[site] = work.spent - before
-        return restored(self.lessons.scans[key])
+        return restored(self.abstraction.scans[key])
 
     def _check_ahead(self, position: Position, made: Outline) -> None:
         """Give up now if the scans that are already known to be needed here would not fit."""
@@ -119,14 +122,14 @@ class Scanner:
         }
         seconds = (len(waiting) - self._done[position.site] + 1) * self._costs[position.site]
         if not work.allows(seconds):
-            cause = f"listing every case from each of {len(waiting):,} or more states would take over {seconds:,.0f} s"
+            cause = f"listing every outcome from {len(waiting):,} states would take over {seconds:,.0f} s"
             raise OutOfReach(
                 f"{cause}, past the budget of {work.budget:g} s", self.runner.program.where(position.op.line)
             )
 
 
 def _check_plain(values: tuple[Value, ...]) -> None:
-    """A scan runs on ordinary values, so a stand-in that it would read must be listed too."""
+    """A scan runs on ordinary values, so an abstract value that it would read must be listed too."""
     for each in values:
         if isinstance(each, AbstractValue):
             raise each.escaped()
@@ -139,3 +142,6 @@ def _resume(made: Outline, returned: tuple[Value, ...], frames: list[Frame]) -> 
     frame.pc = returned[0]
     for register, value in zip(made.results[frame.pc], returned[1:], strict=True):
         frame.registers[register] = tidy(frame.registers[register] + value) if register in made.totals else value
+
+
+Scanner = ScanMoves

@@ -7,7 +7,7 @@ runs. A label has a key for each denominator of its pays, so that all sums are o
 from collections.abc import Iterator
 from fractions import Fraction
 
-from parsheet.exact.enumeration.scan import Ending, Job, Scan
+from parsheet.exact.enumeration.jobs import Ending, Job, Scan
 from parsheet.model.values import Value, text, tidy
 from parsheet.native.context import Context
 from parsheet.native.heap import Pages
@@ -58,7 +58,7 @@ class Sum(Record, weight=2, amount=2):
 _ITEM = 8 * Item.size_of
 
 
-class Books(Variables):
+class Totals(Variables):
     total: int
     wagered: int
     hit: int
@@ -77,27 +77,27 @@ class Books(Variables):
 
 
 @inline
-def open_books() -> None:
-    Books.total = Books.wagered = Books.hit = 0
-    Books.items_end = Books.items
+def open_ledger() -> None:
+    Totals.total = Totals.wagered = Totals.hit = 0
+    Totals.items_end = Totals.items
 
 
 @inline
 def as_text(word: int) -> int:
-    return word if word & 7 == TEXT else ask(Books.as_text, word)
+    return word if word & 7 == TEXT else ask(Totals.as_text, word)
 
 
 @inline
 def _item(name: int, empty: int) -> Item:
-    item = Books.items
-    while item < Books.items_end:
+    item = Totals.items
+    while item < Totals.items_end:
         if item.name == name and (item.amount == NONE) == (empty == NONE):
             return item
         item = Item(item + _ITEM)
-    if item >= Books.items + _ITEM * _MOST_ITEMS:
+    if item >= Totals.items + _ITEM * _MOST_ITEMS:
         bail()
     item.name, item.amount, item.count = name, empty, 0
-    Books.items_end = Item(item + _ITEM)
+    Totals.items_end = Item(item + _ITEM)
     return item
 
 
@@ -107,8 +107,8 @@ def book(amount: int, label: int, count: int) -> None:
     if numerator(amount):
         item = _item(label, 0)
         item.amount, item.count = add(item.amount, amount), item.count + count
-        Books.total = add(Books.total, amount)
-        Books.hit |= numerator(amount) > 0
+        Totals.total = add(Totals.total, amount)
+        Totals.hit |= numerator(amount) > 0
 
 
 @inline
@@ -128,9 +128,9 @@ def _mark(name: int) -> int:
 
 @inline
 def _wager(amount: int) -> int:
-    if not is_number(amount) or numerator(amount) < 0 or not Books.has_stake:
+    if not is_number(amount) or numerator(amount) < 0 or not Totals.has_stake:
         bail()
-    Books.wagered = add(Books.wagered, amount)
+    Totals.wagered = add(Totals.wagered, amount)
     return NONE
 
 
@@ -139,13 +139,13 @@ LEDGER = Backend({"pay": _pay, "mark": _mark, "wager": _wager})
 
 @inline
 def _push(word: int) -> None:
-    Books.top.key[Books.top.size] = word
-    Books.top.size += 1
+    Totals.top.key[Totals.top.size] = word
+    Totals.top.size += 1
 
 
 @inline
 def _write(word: int, depth: int = 0) -> None:
-    if Books.top.size > _LONGEST_KEY:
+    if Totals.top.size > _LONGEST_KEY:
         bail()
     if is_local(word):
         _write_out(word, depth)
@@ -169,11 +169,11 @@ def _write_out(word: int, depth: int) -> None:
 @inline
 def _found() -> Sum:
     """The sum under the key just written, which is new if there was none."""
-    new, mixed = Books.top, 0
+    new, mixed = Totals.top, 0
     for at in range(new.size):
         mixed = (mixed + shifted(mixed, 31) + new.key[at]) * MIXER
     bucket = shifted(mixed, 64 - _BUCKET_BITS)
-    known = Sum(Books.buckets[bucket])
+    known = Sum(Totals.buckets[bucket])
     while known:
         differs = known.size ^ new.size
         for at in range(new.size):
@@ -181,33 +181,33 @@ def _found() -> Sum:
         if not differs:
             return known
         known = known.next
-    new.next, new.bucket = Sum(Books.buckets[bucket]), bucket
+    new.next, new.bucket = Sum(Totals.buckets[bucket]), bucket
     new.weight[0] = new.weight[1] = new.amount[0] = new.amount[1] = 0
-    Books.buckets[bucket] = new
-    Books.top = Sum(new.key + 8 * new.size)
-    Books.endings += new.key[0] == TRUE
+    Totals.buckets[bucket] = new
+    Totals.top = Sum(new.key + 8 * new.size)
+    Totals.endings += new.key[0] == TRUE
     return new
 
 
 @kernel
-def close_books(returned: int, weight: int) -> None:
+def close_ledger(returned: int, weight: int) -> None:
     """Add this run to the sums. Nothing can bail out once the first sum has changed."""
-    Books.top.key[0], Books.top.size = TRUE, 1
-    for word in (returned, Books.total, Books.wagered, boolean(Books.hit)):
+    Totals.top.key[0], Totals.top.size = TRUE, 1
+    for word in (returned, Totals.total, Totals.wagered, boolean(Totals.hit)):
         _write(word)
-    for at in range(Books.cells):
+    for at in range(Totals.cells):
         _write(cell(at))
-    for address in range(Books.items, Books.items_end, _ITEM):
+    for address in range(Totals.items, Totals.items_end, _ITEM):
         item = Item(address)
-        if item.amount == NONE or Books.itemised:
+        if item.amount == NONE or Totals.itemised:
             _push(item.name)
             _write(item.amount)
             _push(0 if item.amount == NONE else item.count << 3)
     add_product(_found().weight, weight, 1)
-    for address in range(Books.items, Books.items_end, _ITEM):
-        item, key = Item(address), Books.top.key
+    for address in range(Totals.items, Totals.items_end, _ITEM):
+        item, key = Item(address), Totals.top.key
         key[0], key[1], key[2] = FALSE, item.name, 0 if item.amount == NONE else denominator(item.amount) << 3
-        Books.top.size = 3
+        Totals.top.size = 3
         total = _found()
         add_product(total.weight, weight, item.count)
         if item.amount != NONE:
@@ -222,16 +222,16 @@ class Sums:
         self._first = (1 << _BUCKET_BITS) + Item.size_of * _MOST_ITEMS
         self._pages = Pages(self._first + _ENTRY_WORDS + 4 * _LONGEST_KEY)
         base, top = self._pages.address, self._pages.address + 8 * self._first
-        context.set(Books, buckets=base, items=base + (8 << _BUCKET_BITS), top=top, end=top + 8 * _ENTRY_WORDS)
-        context.set(Books, as_text=context.code.question(text))
+        context.set(Totals, buckets=base, items=base + (8 << _BUCKET_BITS), top=top, end=top + 8 * _ENTRY_WORDS)
+        context.set(Totals, as_text=context.code.question(text))
 
     def open(self, job: Job) -> None:
-        self._context.set(Books, has_stake=job.program.stake is not None, itemised=job.itemised, cells=len(job.memory))
+        self._context.set(Totals, has_stake=job.program.stake is not None, itemised=job.itemised, cells=len(job.memory))
 
     def move_to(self, found: Scan | None) -> None:
         """Empty the table, into a scan if one is given."""
         context, words = self._context, self._pages.words
-        at, end = self._first, context[Books, "top"] - self._pages.address >> 3
+        at, end = self._first, context[Totals, "top"] - self._pages.address >> 3
         while at < end:
             _, bucket, low, high, low_amount, high_amount, size = words[at : at + Sum.size_of]
             words[bucket], at = 0, at + Sum.size_of + size
@@ -239,7 +239,7 @@ class Sums:
                 key = iter(words[at - size : at])
                 values = [self._value(word, key) for word in key]
                 self._add(found, values, (high << 64) + low % 2**64, (high_amount << 64) + low_amount % 2**64)
-        context.set(Books, top=self._pages.address + 8 * self._first, endings=0)
+        context.set(Totals, top=self._pages.address + 8 * self._first, endings=0)
 
     def _add(self, found: Scan, key: list[Value], weight: int, amount: int) -> None:
         if not key[0]:
@@ -250,7 +250,7 @@ class Sums:
                 found.add_marks(name, weight)
             return
         _, returned, total, wagered, hit, *rest = key
-        cells = self._context[Books, "cells"]
+        cells = self._context[Totals, "cells"]
         items = [tuple(rest[at : at + 3]) for at in range(cells, len(rest), 3)]
         marks = frozenset(name for name, paid, _ in items if paid is None)
         pays = tuple(sorted(item for item in items if item[1] is not None))

@@ -7,7 +7,7 @@ that row, which takes the first copies of each value.
 from array import array
 from collections.abc import Sequence
 
-from parsheet.exact.enumeration.scan import Hands
+from parsheet.exact.enumeration.jobs import Hands
 from parsheet.model.values import Value
 from parsheet.native.context import Context
 from parsheet.native.kernel import Variables, Words, inline, times

@@ -11,7 +11,7 @@ from fractions import Fraction
 from parsheet.exact.reels.cost import Meter
 from parsheet.exact.reels.pay_automata import denominator_of
 from parsheet.exact.reels.paylines import LineDiagram
-from parsheet.model.slot import PayTable, Reel, Slot, pay_for
+from parsheet.model.slot import PAY_KINDS, PayTable, Reel, Slot, pay_for
 from parsheet.model.values import Number, tidy
 from parsheet.native.heap import Heap, NoWord, fits
 from parsheet.native.kernel import Bytes, Record, Tail, Words
@@ -73,12 +73,12 @@ class State(Record):
 
 
 class Level(Record):
-    """The lines up to some reel. Those that agree so far are one stem."""
+    """The lines up to some reel. Those that agree so far are one prefix."""
 
     first: int
     ends: Words
-    """By the number of lines played, the end of their stems."""
-    stems: Words
+    """By the number of lines played, the end of their prefixes."""
+    prefixes: Words
     """By line."""
 
 
@@ -88,7 +88,7 @@ class Lines(Record):
     size: int
     parents: Words
     places: Words
-    """By stem."""
+    """By prefix."""
     levels: Tail
 
 
@@ -160,7 +160,7 @@ class Paytables:
                 unit=heap.answer(tidy(Fraction(bet if slot.in_bets else 1, self._denominator))),
                 scatter_unit=heap.answer(tidy(Fraction(bet, self._denominator))),
                 texts=heap.store([0, *map(heap.word, slot.symbols)]),
-                labels=heap.word(("line", "ways", "cluster", "count", "scatter")),
+                labels=heap.word(PAY_KINDS),
             )
         )
 
@@ -210,17 +210,19 @@ class Paytables:
         slot, store = self.slot, self._heap.store
         order = range(len(slot.reels))[:: -1 if slot.direction == "right" else 1]
         root, states = self._states(LineDiagram([slot.symbols] * len(order), meter, placed=True), order)
-        parents, places, stems = [0], [0], [0] * len(slot.lines)
-        levels = [store(Level.packed(stems=store(stems)))]
+        parents, places, prefixes = [0], [0], [0] * len(slot.lines)
+        levels = [store(Level.packed(prefixes=store(prefixes)))]
         for reel in order:
             numbers: dict[tuple[int, int], int] = {}
             ends = [first := len(parents)]
             for at, line in enumerate(slot.lines):
-                stems[at] = numbers.setdefault((stems[at], reel * self._stride + line[reel]), first + len(numbers))
+                prefixes[at] = numbers.setdefault(
+                    (prefixes[at], reel * self._stride + line[reel]), first + len(numbers)
+                )
                 ends.append(first + len(numbers))
             parents += [parent for parent, _ in numbers]
             places += [place for _, place in numbers]
-            levels.append(store(Level.packed(first=first, ends=store(ends), stems=store(stems))))
+            levels.append(store(Level.packed(first=first, ends=store(ends), prefixes=store(prefixes))))
         tables = {"states": store(states), "parents": store(parents), "places": store(places)}
         return store(Lines.packed(root=root, size=len(parents), levels=levels, **tables))
 
@@ -235,10 +237,10 @@ class Paytables:
         records = []
         for node in states:
             matches = diagram.values[node] or ()
-            layers = {layer for match in matches for layer in match.layers}
+            levels = {level for match in matches for level in match.levels}
             records += State.packed(
                 amount=self._whole(sum(match.amount for match in matches) * self._denominator),
-                places=sum((1 << self._stride) - 1 << order[layer] * self._stride for layer in layers),
+                places=sum((1 << self._stride) - 1 << order[level] * self._stride for level in levels),
                 next=[0, *map(states.__getitem__, diagram.children[node] or [node] * symbols)],
             )
         return states[diagram.root], records

@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.enumeration.compiled.accumulators import Books
+from parsheet.exact.enumeration.compiled.accumulators import Totals
 from parsheet.exact.enumeration.compiled.worker import ONCE, Rules, Worker
-from parsheet.exact.enumeration.scan import Job, Scan, Windows
+from parsheet.exact.enumeration.jobs import Job, Scan, Windows
 from parsheet.native.heap import NoWord
 from parsheet.native.python_calls import Memo
 from parsheet.native.tagged_values import FUEL, Run
@@ -77,10 +77,10 @@ def _estimate(worker: Worker, most_endings: int) -> _Estimate:
             share = 1 / worker.walk.stood_for()
             compiled, runs = compiled + share * (_RUN + (FUEL - context[Run, "fuel"]) * _FUEL), runs + share
         asked.append(context[Memo, "asked"])
-        if context[Books, "top"] >= context[Books, "end"]:
+        if context[Totals, "top"] >= context[Totals, "end"]:
             worker.sums.move_to(None)
     # With few endings, some of so many subjects would have shared one.
-    distinct = context[Books, "endings"] + (bailed if len(worker.found.endings) == timed > 20 else 0)
+    distinct = context[Totals, "endings"] + (bailed if len(worker.found.endings) == timed > 20 else 0)
     if size > most_endings and distinct == len(ranks) and len(ranks) ** 2 > 10 * most_endings:
         raise worker.job.too_many(most_endings)
     # Python answers each question once. The fewer of the late ones were new, the fewer there are to come.

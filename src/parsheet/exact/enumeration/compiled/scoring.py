@@ -136,16 +136,16 @@ def _lines(window: Window, cells: Bytes) -> None:
         reels, flags = reels + 1, 0
         level = Level(lines.levels[reels])
         end = level.ends[played]
-        for stem in range(level.first, end):
-            state = states[stem] = State(table + (states[parents[stem]] & -8)).next[cells[places[stem]]]
+        for prefix in range(level.first, end):
+            state = states[prefix] = State(table + (states[parents[prefix]] & -8)).next[cells[places[prefix]]]
             flags |= state
     has_read(reels)
     burn(2 * end)
     if flags & PAYS:
-        stems = Level(lines.levels[reels]).stems
+        prefixes = Level(lines.levels[reels]).prefixes
         for line in range(played):
-            if states[stems[line]] & PAYS:
-                leaf = State(table + (states[stems[line]] & -8))
+            if states[prefixes[line]] & PAYS:
+                leaf = State(table + (states[prefixes[line]] & -8))
                 _wins(leaf.amount, leaf.places & window.slot.line_cells[line])
 
 

@@ -47,7 +47,7 @@ _SLOT = 2
 _TABLES_BUDGET = 5.0
 
 
-class Asking(Variables):
+class Callbacks(Variables):
     name: int
     symbol: int
     """The numbers of `Slots`' two questions."""
@@ -63,7 +63,7 @@ def _window(word: int) -> Window:
 
 @inline
 def _name(window: Window, symbol: int) -> Name:
-    return Name(ask(Asking.name, window.slot.number << 3, symbol) >> 3)
+    return Name(ask(Callbacks.name, window.slot.number << 3, symbol) >> 3)
 
 
 @inline
@@ -205,8 +205,8 @@ def _slide(window: Window, gone: int) -> None:
 def _tumble(word: int, multiplier: int, label: int, also: int) -> int:
     window = copy_of(_window(word))
     slot, gone = window.slot, window.winning
-    Asking.tumbles += 1
-    if not window.landed or Asking.tumbles > MAX_TUMBLES:
+    Callbacks.tumbles += 1
+    if not window.landed or Callbacks.tumbles > MAX_TUMBLES:
         bail()
     if also & 7 == TUPLE:
         for at in range(Tuple(also).size):
@@ -242,7 +242,7 @@ def _show(which: int, given: int, lines: int, multiplier: int, label: int, paid:
             bail()
         burn(4 * column.size)
         for row in range(column.size):
-            window.cells[first + row] = ask(Asking.symbol, slot.number << 3, column.items[row]) >> 3
+            window.cells[first + row] = ask(Callbacks.symbol, slot.number << 3, column.items[row]) >> 3
     return score(window, _multiplier(multiplier), _label(label), 0)
 
 

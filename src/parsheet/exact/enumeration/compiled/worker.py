@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from parsheet.exact.enumeration.compiled.accumulators import LEDGER, Books, Sums, close_books, open_books
+from parsheet.exact.enumeration.compiled.accumulators import LEDGER, Sums, Totals, close_ledger, open_ledger
 from parsheet.exact.enumeration.compiled.hand_walk import HandWalk
 from parsheet.exact.enumeration.compiled.scoring import Scoring
 from parsheet.exact.enumeration.compiled.window_walk import WindowWalk
-from parsheet.exact.enumeration.compiled.windows import Asking, Slots
-from parsheet.exact.enumeration.scan import Job, Scan, Windows
+from parsheet.exact.enumeration.compiled.windows import Callbacks, Slots
+from parsheet.exact.enumeration.jobs import Job, Scan, Windows
 from parsheet.machine.interpreter import Machine
 from parsheet.model.values import text
 from parsheet.native.code import Code
@@ -35,13 +35,13 @@ def _drive(how: int, *, entry: Symbol, walk: tuple[Callable[[], int], ...]) -> i
     settle()
     if how == _PAST and not advance():
         return _DONE
-    while Books.top < Books.end:
+    while Totals.top < Totals.end:
         begin()
-        open_books()
+        open_ledger()
         for at in range(Given.memory.size):
             set_cell(at, Given.memory.items[at])
         returned = entry(subject(), Given.args)
-        close_books(returned, weight())
+        close_ledger(returned, weight())
         if how == ONCE or not advance():
             return _DONE
     return _FULL
@@ -88,7 +88,7 @@ class Worker:
         self.rules, self.context = rules, Context(rules.code)
         self.sums = Sums(self.context)
         self.context.set(
-            Asking, name=rules.code.question(rules.slots.name), symbol=rules.code.question(rules.slots.symbol)
+            Callbacks, name=rules.code.question(rules.slots.name), symbol=rules.code.question(rules.slots.symbol)
         )
 
     def open(self, job: Job) -> None:
@@ -126,7 +126,7 @@ class Worker:
             how = _PAST if status is None else _ONWARD
             if status is None:
                 seconds += self.interpret()
-            elif status == _FULL or self.context[Books, "endings"] > most_endings:
+            elif status == _FULL or self.context[Totals, "endings"] > most_endings:
                 self.sums.move_to(self.found)
             if len(self.found.endings) > most_endings:
                 raise self.job.too_many(most_endings)
