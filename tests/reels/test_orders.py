@@ -12,7 +12,7 @@ from hypothesis.strategies import integers
 from reels.small_slots import answers, examples, random_queries, random_slot, windows
 
 from parsheet.exact.reels.columns import law_of
-from parsheet.exact.reels.cost import Meter
+from parsheet.exact.reels.cost import slot_task
 from parsheet.exact.reels.queries import Query
 from parsheet.exact.reels.spin import Spin
 from parsheet.exact.reels.strip_order import generic_law, win_depends_on_order
@@ -33,7 +33,7 @@ def legal_orders(strip, height):
 def test_the_generic_law_shows_every_legal_column_and_keeps_each_rows_counts(strip, height):
     slot = replace(random_slot(Random(0)), spaced=frozenset("S"))
     reels = [Reel(order, ((height, 1),)) for order in legal_orders(strip, height)]
-    law = generic_law(reels[0], Meter(Budget(10), slot))
+    law = generic_law(reels[0], slot.spaced, slot_task(Budget(10), slot))
     assert law.keys() == {column for reel in reels for column in law_of(reel)}
     for row in range(height):
         weights = Counter()

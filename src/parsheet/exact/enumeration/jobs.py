@@ -14,7 +14,6 @@ from parsheet.machine.window import Landing, Terms, Window, spun
 from parsheet.model.slot import Reel, Slot
 from parsheet.model.values import Number, Value, brief, tidy
 from parsheet.rules.ir import Function, Op, Program
-from parsheet.runtime.budget import Budget
 
 Stop: TypeAlias = tuple[int, int, int]
 """Position, height and weight, as in `Reel.stops`."""
@@ -139,7 +138,7 @@ class Job:
     """Whether endings list their pays."""
 
     @property
-    def task(self) -> str:
+    def name(self) -> str:
         if isinstance(self.subjects, Hands):
             return f"listing every hand of {self.subjects.count}"
         return f"listing every window of {self.subjects.terms.slot.name!r}"
@@ -154,13 +153,8 @@ class Job:
         called = dict.fromkeys(op.detail for op in self.function.code if op.name == "call")
         return [*self.function.code, *(op for name in called for op in self.program.ops(name))]
 
-    def foresee(self, seconds: float, work: Budget) -> None:
-        """Give up now if work that will be booked later cannot be afforded."""
-        if not work.allows(seconds):
-            work.spend(seconds, self.task, self.where)
-
     def too_many(self, most_endings: int) -> OutOfReach:
-        return OutOfReach(f"{self.task} would leave more than {most_endings:,} different outcomes", self.where)
+        return OutOfReach(f"{self.name} would leave more than {most_endings:,} different outcomes", self.where)
 
 
 class Ending(NamedTuple):

@@ -22,18 +22,19 @@ _FEW = 20
 
 def interpreted(job: Job, work: Budget, most_endings: int) -> Scan:
     found, machine, size = Scan(), Machine(job.program), job.subjects.size
-    job.foresee(min(size, 10**30) * RUN, work)
+    task = work.task(job.name, job.where)
+    task.foresee(min(size, 10**30) * RUN)
     seconds = booked = 0.0
     for done, (subject, weight) in enumerate(job.subjects, 1):
         seconds += found.add_run(job, machine, subject, weight)
         if len(found.endings) > most_endings:
             raise job.too_many(most_endings)
         if seconds > booked + 0.05:
-            job.foresee(seconds * size / done - booked, work)
-            work.spend(seconds - booked, job.task, job.where)
-            work.progress(job.task, done, size)
+            task.foresee(seconds * size / done - booked)
+            task.spend(seconds - booked)
+            task.report(done, size)
             booked = seconds
-    work.spend(seconds - booked, job.task, job.where)
+    task.spend(seconds - booked)
     return found
 
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
-from parsheet.exact.reels.cost import Meter
+from parsheet.exact.reels.cost import tabulate
+from parsheet.runtime.budget import Task
 
 PAID = 0
 Arcs: TypeAlias = tuple[tuple[int, int], ...]
@@ -48,12 +49,12 @@ def linear(
     start: State,
     alphabets: Sequence[Sequence[Any]],
     step: Callable[[int, State, Any], Iterable[tuple[State | None, int]]],
-    meter: Meter,
+    task: Task,
 ) -> Automaton:
     """The automaton whose arcs `step(level, state, letter)` gives, with None for what is paid."""
     states, arcs = [start], []
     for level, letters in enumerate(alphabets):
-        meter.tabulate(len(states) * len(letters))
+        tabulate(task, len(states) * len(letters))
         numbers: dict[State | None, int] = {None: PAID}
         rows: list[list[Arcs]] = [[()] * len(letters)]
         for state in states:
@@ -68,7 +69,7 @@ def minimal(
     start: State,
     alphabets: Sequence[Sequence[Any]],
     step: Callable[[int, State, Any], tuple[State | None, int]],
-    meter: Meter,
+    task: Task,
 ) -> Automaton:
     """The smallest deterministic automaton for `step(level, state, letter) -> (state or None, pay)`.
 
@@ -76,7 +77,7 @@ def minimal(
     """
     states, tables = [start], []
     for level, letters in enumerate(alphabets):
-        meter.tabulate(len(states) * len(letters))
+        tabulate(task, len(states) * len(letters))
         numbers: dict[State | None, int] = {None: 0}
         steps = ([step(level, state, letter) for letter in letters] for state in states)
         tables.append([[(numbers.setdefault(to, len(numbers)), pay) for to, pay in row] for row in steps])
@@ -96,7 +97,7 @@ def minimal(
     return Automaton(arcs[::-1], deterministic=True)
 
 
-def determinised(automaton: Automaton, meter: Meter) -> Automaton:
+def determinised(automaton: Automaton, task: Task) -> Automaton:
     """An automaton that pays the same, with a state for each set of numbers that the given one can hold."""
     if automaton.deterministic:
         return automaton
@@ -110,14 +111,14 @@ def determinised(automaton: Automaton, meter: Meter) -> Automaton:
         return tuple(sorted(later.items())) or None, pay
 
     start: Arcs = ((1, 1),)
-    return minimal(start, automaton.alphabets, step, meter)
+    return minimal(start, automaton.alphabets, step, task)
 
 
-def hitting(automaton: Automaton, meter: Meter) -> Automaton:
+def hitting(automaton: Automaton, task: Task) -> Automaton:
     """An automaton that pays 1 if the given one pays anything."""
 
     def step(level: int, held: frozenset[int], letter: int) -> tuple[frozenset[int] | None, int]:
         later = frozenset([to for state in held for to, _ in automaton.arcs[level][state][letter]])
         return (None, 1) if PAID in later else (later or None, 0)
 
-    return minimal(frozenset((1,)), automaton.alphabets, step, meter)
+    return minimal(frozenset((1,)), automaton.alphabets, step, task)

@@ -7,9 +7,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import fields
 
 from parsheet.exact.reels.automata import Automaton
-from parsheet.exact.reels.cost import Meter
 from parsheet.model.slot import Slot
-from parsheet.runtime.budget import Budget
+from parsheet.runtime.budget import Task
 
 _MOST_KEPT, _MOST_SECONDS = 256, 0.1
 _UNREAD = ("name", "where", "reels", "top", "lines", "spaced", "reveals")
@@ -23,17 +22,17 @@ def pay_rules(slot: Slot) -> str:
     return repr([getattr(slot, each.name) for each in fields(slot) if each.name not in _UNREAD])
 
 
-def cached(key: Hashable, meter: Meter, build: Callable[[Meter], Automaton]) -> Automaton:
+def cached(key: Hashable, task: Task, build: Callable[[Task], Automaton]) -> Automaton:
     found = kept.get(key)
     if found is None:
-        work = Budget(meter.work.budget, meter.work.progress)
+        work = task.work.part(task.work.seconds)
         try:
-            found = build(Meter(work, meter.slot)), work.spent
+            found = build(task._replace(work=work)), work.spent
         finally:
-            meter.work.spent += 0 if found else min(work.spent, meter.work.budget - meter.work.spent)
+            task.work.book(0 if found else min(work.spent, task.work.left))
         if work.spent < _MOST_SECONDS:
             if len(kept) >= _MOST_KEPT:
                 kept.clear()
             kept[key] = found
-    meter.spend(found[1])
+    task.spend(found[1])
     return found[0]

@@ -36,6 +36,7 @@ class ReelLaw:
 
 @dataclass(frozen=True)
 class WindowLaw:
+    slot: Slot
     reels: list[ReelLaw]
     """In the order in which wins are read."""
     views: Law
@@ -65,4 +66,4 @@ def window_law(slot: Slot, law: Callable[[Reel], Law] = law_of) -> WindowLaw:
         tops = list(dict.fromkeys((view[over.index(at)],) for view in views)) if at in over else [()]
         columns = [top + column for top in tops for column in own]
         reels.append(ReelLaw(at, columns, list(own.values()) * len(tops), at in over, expanding))
-    return WindowLaw(reels[::step], {view[::step]: weight for view, weight in views.items()}, total)
+    return WindowLaw(slot, reels[::step], {view[::step]: weight for view, weight in views.items()}, total)

@@ -10,12 +10,12 @@ from dataclasses import replace
 
 from parsheet.exact.reels.automata import PAID, Automaton, minimal
 from parsheet.exact.reels.columns import WindowLaw
-from parsheet.exact.reels.cost import Meter
 from parsheet.exact.reels.queries import Contexts
 from parsheet.exact.reels.sweep import Sweep, Term
+from parsheet.runtime.budget import Task
 
 
-def _regret(automaton: Automaton, meter: Meter) -> tuple[int, Automaton]:
+def _regret(automaton: Automaton, task: Task) -> tuple[int, Automaton]:
     """The most that a deterministic automaton can pay, and one that pays the shortfall."""
     best = [[0]]
 
@@ -30,7 +30,7 @@ def _regret(automaton: Automaton, meter: Meter) -> tuple[int, Automaton]:
     for level, letters in reversed(list(enumerate(automaton.alphabets))):
         states = range(len(automaton.arcs[level]))
         best.append([max(outcome(level, state, letter)[1] for letter in letters) for state in states])
-    return best[-1][1], minimal(1, automaton.alphabets, step, meter)
+    return best[-1][1], minimal(1, automaton.alphabets, step, task)
 
 
 def _towards(contexts: Contexts, wanted: set[int]) -> Contexts:
@@ -42,15 +42,15 @@ def _towards(contexts: Contexts, wanted: set[int]) -> Contexts:
     return replace(contexts, moves=kept[::-1])
 
 
-def largest_wins(terms: Sequence[Term], window: WindowLaw, contexts: Contexts, meter: Meter) -> list[int]:
+def largest_wins(terms: Sequence[Term], window: WindowLaw, contexts: Contexts, task: Task) -> list[int]:
     """For each last context, its largest win."""
-    regrets = {each: _regret(each, meter) for each in dict.fromkeys(term.payer.automaton for term in terms)}
+    regrets = {each: _regret(each, task) for each in dict.fromkeys(term.payer.automaton for term in terms)}
     ceiling = floor = sum(regrets[payer.automaton][0] * scales[0] for payer, scales in terms)
     terms = [Term(payer._replace(automaton=regrets[payer.automaton][1]), scales[:1]) for payer, scales in terms]
     found: dict[int, int] = {}
     while wanted := set(range(len(contexts.answers))) - found.keys():
         floor = floor * 3 // 5
-        sweep = Sweep(terms, 1, window, _towards(contexts, wanted), meter, within=ceiling - floor)
+        sweep = Sweep(terms, 1, window, _towards(contexts, wanted), task, within=ceiling - floor)
         sweep.grown()
         for context, regret in zip(sweep.ends.tolist(), sweep.least.tolist(), strict=True):
             found[context] = max(found.get(context, 0), ceiling - regret)

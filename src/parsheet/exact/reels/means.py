@@ -9,9 +9,10 @@ from collections.abc import Sequence
 
 from parsheet.exact.reels.automata import PAID, Automaton
 from parsheet.exact.reels.columns import WindowLaw
-from parsheet.exact.reels.cost import STEP, Meter
+from parsheet.exact.reels.cost import ENTRY, STEP
 from parsheet.exact.reels.pay_automata import PayAutomaton
 from parsheet.exact.reels.queries import Contexts
+from parsheet.runtime.budget import Task
 
 _Summed = list[tuple[int, int, int]]
 """Arcs as state, target and factor, summed over the columns of a bundle, each times its weight."""
@@ -30,7 +31,7 @@ def _summed(payer: PayAutomaton, level: int, columns: list[int], weights: list[i
     return [(state, to, factor) for (state, to), factor in summed.items()]
 
 
-def means(payers: Sequence[PayAutomaton], window: WindowLaw, contexts: Contexts, meter: Meter) -> list[int]:
+def means(payers: Sequence[PayAutomaton], window: WindowLaw, contexts: Contexts, task: Task) -> list[int]:
     """For each last context, the sum over its windows of the weight times what the payers pay."""
     held = {(each.automaton, each.sees[:0]): [[0, start] for start in contexts.starts] for each in payers}
     paid = [0] * len(contexts.starts)
@@ -47,11 +48,11 @@ def means(payers: Sequence[PayAutomaton], window: WindowLaw, contexts: Contexts,
         for (automaton, rows), payer in dict(zip(keys, payers, strict=True)).items():
             if (automaton, rows[-1]) not in known:
                 table = automaton.arcs[at]
-                meter.spend((len(reel.columns) + len(bundles) * len(table) * len(table[0])) * STEP / 3)
+                task.spend((len(reel.columns) + len(bundles) * len(table) * len(table[0])) * STEP / 3)
                 known[automaton, rows[-1]] = [_summed(payer, at, columns, reel.weights) for columns in bundles]
             summed, states = known[automaton, rows[-1]], automaton.after(at)
-            meter.hold(size * states * len(copies) / 4)
-            meter.spend(count * (1 + max(map(len, summed))) * STEP / 4)
+            task.hold(size * states * len(copies) * ENTRY / 4)
+            task.spend(count * (1 + max(map(len, summed))) * STEP / 4)
             vectors = later[automaton, rows] = [[0] * states for _ in range(size)]
             for vector, leaving in zip(held[automaton, rows[:-1]], moves, strict=True):
                 for bundle, context in leaving:

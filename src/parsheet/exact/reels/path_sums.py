@@ -11,12 +11,11 @@ from parsheet.exact.reels.sweep import Edges, Sweep
 _CHUNK = 1 << 18
 _EDGE = 1e-8
 _JOINED = 3e-8
-_MOST_ENTRIES = 20_000_000
-_MOST_WINS = 3_000_000
+_ENTRY_BYTES, _WIN_BYTES = 100, 666
 
 
 def _pieces(sweep: Sweep, edges: Edges, passes: int) -> Iterator[tuple[Array, Array, Array, Array]]:
-    sweep.meter.spend(len(edges.sources) * passes * _EDGE)
+    sweep.task.spend(len(edges.sources) * passes * _EDGE)
     for start in range(0, len(edges.sources), _CHUNK):
         part = slice(start, start + _CHUNK)
         yield edges.sources[part], edges.targets[part], edges.weights[part], edges.gains[0][part]
@@ -109,12 +108,12 @@ def _merged(entries: _Entries) -> _Entries:
 
 def _advanced(sweep: Sweep, entries: _Entries, edges: Edges, kind: type) -> _Entries:
     """Every entry along every edge from its configuration. Edges go by target, so each chunk's merge is final."""
-    meter, sizes = sweep.meter, np.bincount(entries.places)
+    task, sizes = sweep.task, np.bincount(entries.places)
     order, targets = sorting(edges.targets, edges.size.bit_length())
     sources = edges.sources[order]
     ends, starts = np.cumsum(sizes[sources]), np.cumsum(sizes) - sizes
     rate = _JOINED * len(entries.sums) * (SLOWER / 2 if kind is object else 1)
-    meter.foresee(int(ends[-1]) * rate)
+    task.foresee(int(ends[-1]) * rate)
     sums: list[Array] = [each.astype(kind, copy=False) for each in entries.sums]
     parts: list[_Entries] = []
     unfinished: list[_Entries] = []
@@ -123,7 +122,7 @@ def _advanced(sweep: Sweep, entries: _Entries, edges: Edges, kind: type) -> _Ent
         room = max(_CHUNK, 2 * len(unfinished[0].wins) if unfinished else 0)
         stop = max(start + 1, int(np.searchsorted(ends, done + room, "right")))
         chosen, often, rows = order[start:stop], sizes[sources[start:stop]], int(ends[stop - 1]) - done
-        meter.spend(rows * rate)
+        task.spend(rows * rate)
         taken = np.repeat(starts[sources[start:stop]] - ends[start:stop] + often, often) + np.arange(done, done + rows)
         weights: Array = np.repeat(edges.weights[chosen].astype(kind), often)
         gains = [np.repeat(each[chosen], often) for each in edges.gains]
@@ -135,8 +134,8 @@ def _advanced(sweep: Sweep, entries: _Entries, edges: Edges, kind: type) -> _Ent
         parts.append(merged.cut(slice(last)))
         unfinished = [merged.cut(slice(last, None))]
         start, done, held = stop, done + rows, held + last
-        meter.hold((held + len(merged.wins)) * len(sums) * (3 if kind is object else 1), _MOST_ENTRIES)
-        meter.report(done, int(ends[-1]))
+        task.hold((held + len(merged.wins)) * len(sums) * (3 if kind is object else 1) * _ENTRY_BYTES)
+        task.report(done, int(ends[-1]))
     return _together(parts + unfinished)
 
 
@@ -148,8 +147,8 @@ def distributed(sweep: Sweep) -> list[dict[int, list[int]]]:
     entries = _Entries(np.arange(len(starts), dtype=np.int32), np.zeros(len(starts), np.int64), sums)
     for edges in sweep.edges:
         entries = _advanced(sweep, entries, edges, kind)
-    sweep.meter.hold(len(entries.wins), _MOST_WINS)
-    sweep.meter.spend(len(entries.wins) * 1e-6)
+    sweep.task.hold(len(entries.wins) * _WIN_BYTES)
+    sweep.task.spend(len(entries.wins) * 1e-6)
     found: list[dict[int, list[int]]] = [{} for _ in sweep.contexts.answers]
     columns = (sweep.ends[entries.places], entries.wins, *entries.sums)
     for context, win, *totals in zip(*(each.tolist() for each in columns), strict=True):

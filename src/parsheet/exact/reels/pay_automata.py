@@ -9,12 +9,12 @@ from weakref import WeakKeyDictionary
 from parsheet.exact.reels.automata import Automaton, determinised, hitting, linear, minimal
 from parsheet.exact.reels.automaton_cache import cached, pay_rules
 from parsheet.exact.reels.columns import ReelLaw, window_law
-from parsheet.exact.reels.cost import STEP, Meter
+from parsheet.exact.reels.cost import STEP
 from parsheet.exact.reels.paylines import LineDiagram
 from parsheet.exact.reels.strip_order import generic_law, order_matters
 from parsheet.exact.reels.wilds import Multiplier
 from parsheet.model.slot import Slot, pay_for
-from parsheet.runtime.budget import Budget
+from parsheet.runtime.budget import Budget, Task
 
 _Run: TypeAlias = tuple[int, bool, Multiplier]
 """A way so far: the level where it began, whether it has more than substituting wilds, and its wilds."""
@@ -42,7 +42,7 @@ def _counts(columns: list[tuple[str, ...]], symbols: frozenset[str]) -> list[int
     return [sum(map(symbols.__contains__, column)) for column in columns]
 
 
-def _counter(pays: Mapping[int, int], alphabets: list[list[int]], meter: Meter) -> Automaton:
+def _counter(pays: Mapping[int, int], alphabets: list[list[int]], task: Task) -> Automaton:
     top = max(pays)
 
     def step(level: int, count: int, more: int) -> tuple[int | None, int]:
@@ -50,7 +50,7 @@ def _counter(pays: Mapping[int, int], alphabets: list[list[int]], meter: Meter) 
             return None, int(pay_for(pays, count + more))
         return min(count + more, top), 0
 
-    return minimal(0, alphabets, step, meter)
+    return minimal(0, alphabets, step, task)
 
 
 def denominator_of(slot: Slot) -> int:
@@ -66,63 +66,63 @@ def line_alphabet(reel: ReelLaw) -> list[str]:
 class PayAutomata:
     """The payers of one slot, built when they are first asked for. They pay in units of 1 / `denominator`."""
 
-    def __init__(self, slot: Slot, probing: bool, meter: Meter) -> None:
-        meter.spend(sum(len(reel.strip) * len(reel.heights) for reel in slot.reels) * 2 * STEP)
-        self.slot = slot
-        self.window = window_law(slot, lambda reel: generic_law(reel, meter)) if probing else window_law(slot)
+    def __init__(self, slot: Slot, probing: bool, task: Task) -> None:
+        task.spend(sum(len(reel.strip) * len(reel.heights) for reel in slot.reels) * 2 * STEP)
+        self.slot, spaced = slot, slot.spaced or frozenset()
+        self.window = window_law(slot, lambda reel: generic_law(reel, spaced, task)) if probing else window_law(slot)
         self.denominator = denominator_of(slot)
         self._rules = pay_rules(slot)
         self._kinds: dict[str, list[PayAutomaton]] = {}
         self._derived: dict[tuple[Automaton, Callable[..., Automaton]], Automaton] = {}
 
-    def amounts(self, kind: str, lines: int, meter: Meter) -> list[PayAutomaton]:
+    def amounts(self, kind: str, lines: int, task: Task) -> list[PayAutomaton]:
         if kind not in self._kinds:
-            self._kinds[kind] = list(self._built(kind, meter))
+            self._kinds[kind] = list(self._built(kind, task))
         return self._kinds[kind][:lines] if kind == "line" else self._kinds[kind]
 
-    def deterministic(self, kind: str, lines: int, meter: Meter) -> list[PayAutomaton]:
-        return [self._made(each, determinised, meter) for each in self.amounts(kind, lines, meter)]
+    def deterministic(self, kind: str, lines: int, task: Task) -> list[PayAutomaton]:
+        return [self._made(each, determinised, task) for each in self.amounts(kind, lines, task)]
 
-    def hits(self, kind: str, lines: int, meter: Meter) -> list[PayAutomaton]:
+    def hits(self, kind: str, lines: int, task: Task) -> list[PayAutomaton]:
         """PayAutomata that pay 1 for each pay."""
-        return [self._made(each, hitting, meter) for each in self.amounts(kind, lines, meter)]
+        return [self._made(each, hitting, task) for each in self.amounts(kind, lines, task)]
 
-    def _made(self, payer: PayAutomaton, make: Callable[[Automaton, Meter], Automaton], meter: Meter) -> PayAutomaton:
+    def _made(self, payer: PayAutomaton, make: Callable[[Automaton, Task], Automaton], task: Task) -> PayAutomaton:
         key = (payer.automaton, make)
         if key not in self._derived:
-            self._derived[key] = cached(key, meter, partial(make, payer.automaton))
+            self._derived[key] = cached(key, task, partial(make, payer.automaton))
         return payer._replace(automaton=self._derived[key])
 
-    def _built(self, kind: str, meter: Meter) -> Iterator[PayAutomaton]:
+    def _built(self, kind: str, task: Task) -> Iterator[PayAutomaton]:
         slot, reels = self.slot, self.window.reels
         if kind == "line":
-            yield from self._lines(meter)
+            yield from self._lines(task)
             return
         for name, pays in slot.tables[kind].items():
-            meter.spend(sum(len(reel.columns) for reel in reels) * STEP)
+            task.spend(sum(len(reel.columns) for reel in reels) * STEP)
             whole = {count: int(pay * self.denominator) for count, pay in pays.items()}
             alphabets, letters = _lettered(self._ways_seen(name) if kind == "ways" else self._counts_seen(name))
             build = (
                 partial(self._ways, name, whole, alphabets) if kind == "ways" else partial(_counter, whole, alphabets)
             )
-            automaton = cached((self._rules, kind, name, *map(tuple, alphabets)), meter, build)
+            automaton = cached((self._rules, kind, name, *map(tuple, alphabets)), task, build)
             yield PayAutomaton(kind, automaton, letters, (0,) * len(reels))
 
-    def _lines(self, meter: Meter) -> Iterator[PayAutomaton]:
+    def _lines(self, task: Task) -> Iterator[PayAutomaton]:
         reels = self.window.reels
         alphabets = [line_alphabet(reel) for reel in reels]
-        automaton = cached((self._rules, *map(tuple, alphabets)), meter, partial(self._line, alphabets))
+        automaton = cached((self._rules, *map(tuple, alphabets)), task, partial(self._line, alphabets))
         by_row = []
         for reel, alphabet in zip(reels, alphabets, strict=True):
             rows, places = {line[reel.number] for line in self.slot.lines}, {s: at for at, s in enumerate(alphabet)}
-            meter.spend(len(rows) * len(reel.columns) * STEP / 4)
+            task.spend(len(rows) * len(reel.columns) * STEP / 4)
             by_row.append({row: [places[column[row]] for column in reel.read] for row in rows})
         for line in self.slot.lines:
             sees = tuple(line[reel.number] for reel in reels)
             yield PayAutomaton("line", automaton, [each[row] for each, row in zip(by_row, sees, strict=True)], sees)
 
-    def _line(self, alphabets: list[list[str]], meter: Meter) -> Automaton:
-        diagram = LineDiagram(alphabets, meter)
+    def _line(self, alphabets: list[list[str]], task: Task) -> Automaton:
+        diagram = LineDiagram(self.slot, alphabets, task)
         pays = {
             node: int(sum(match.amount for match in value) * self.denominator)
             for node, value in enumerate(diagram.values)
@@ -133,7 +133,7 @@ class PayAutomata:
             node = children[letter] if (children := diagram.children[node]) else node
             return (None, pays[node]) if node in pays else (node, 0)
 
-        return minimal(diagram.root, [range(len(each)) for each in alphabets], step, meter)
+        return minimal(diagram.root, [range(len(each)) for each in alphabets], step, task)
 
     def _counts_seen(self, name: str) -> list[list[int]]:
         return [_counts(reel.columns, self.slot.members(name)) for reel in self.window.reels]
@@ -142,7 +142,7 @@ class PayAutomata:
         sought = [self.slot.members(name), *(frozenset((wild,)) for wild in sorted(self.slot.stand_ins(name)))]
         return [list(zip(*(_counts(reel.read, each) for each in sought), strict=True)) for reel in self.window.reels]
 
-    def _ways(self, name: str, pays: Mapping[int, int], alphabets: list[list[Any]], meter: Meter) -> Automaton:
+    def _ways(self, name: str, pays: Mapping[int, int], alphabets: list[list[Any]], task: Task) -> Automaton:
         """A state holds the number of ways that have come to it. The state "always" holds 1, to begin later runs."""
         slot, reels = self.slot, self.window.reels
         wilds = sorted(slot.stand_ins(name))
@@ -177,15 +177,15 @@ class PayAutomata:
                     yield None, real * ways * by_length[level + 1 - start] * more.final
 
         first: _Run | str = "first"
-        return linear(first, alphabets, step, meter)
+        return linear(first, alphabets, step, task)
 
 
 _SHARED: WeakKeyDictionary[Budget, dict[tuple[Slot, bool], PayAutomata]] = WeakKeyDictionary()
 
 
-def pay_automata(meter: Meter, probing: bool) -> PayAutomata:
+def pay_automata(slot: Slot, probing: bool, task: Task) -> PayAutomata:
     """The payers of a slot, shared within one budget, so that what is booked does not depend on earlier runs."""
-    shared, key = _SHARED.setdefault(meter.work, {}), (meter.slot, probing and order_matters(meter.slot))
+    shared, key = _SHARED.setdefault(task.work, {}), (slot, probing and order_matters(slot))
     if key not in shared:
-        shared[key] = PayAutomata(*key, meter)
+        shared[key] = PayAutomata(*key, task)
     return shared[key]

@@ -8,10 +8,11 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cache, reduce
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from parsheet.exact.reels.cost import Meter
+from parsheet.exact.reels.cost import ENTRY, tabulate
 from parsheet.exact.reels.wilds import Multiplier
-from parsheet.model.slot import Pattern, listed
+from parsheet.model.slot import Pattern, Slot, listed
 from parsheet.model.values import Number
+from parsheet.runtime.budget import Task
 
 State = TypeVar("State", bound=Hashable)
 
@@ -76,9 +77,9 @@ def _paid(*ends: _Best) -> tuple[Match, ...]:
 class LineDiagram:
     """Nodes are numbers. From `root`, each reel's symbol leads on to a leaf, which holds the matches paid."""
 
-    def __init__(self, alphabets: Sequence[Sequence[str]], meter: Meter, *, placed: bool = False) -> None:
+    def __init__(self, slot: Slot, alphabets: Sequence[Sequence[str]], task: Task, *, placed: bool = False) -> None:
         """With `placed`, matches say which cells they take, and the diagram is larger."""
-        self._alphabets, self._meter, self._slot, self._placed = alphabets, meter, meter.slot, placed
+        self._alphabets, self._task, self._slot, self._placed = alphabets, task, slot, placed
         self._numbers: dict[tuple[bool, Any], int] = {}
         self.children: list[tuple[int, ...]] = []
         """For each node, by the symbol's place in its reel's alphabet. A leaf has none."""
@@ -86,7 +87,7 @@ class LineDiagram:
         self._nothing = self._node(_NONE, ())
         ends = [self._end(backward) for backward in ((False, True) if self._slot.direction == "both" else (False,))]
         self.root = self._combined(_paid, ends[0], ends[1] if len(ends) == 2 else self._nothing)
-        del self._meter, self._numbers
+        del self._task, self._numbers
 
     def _node(self, value: Any, children: tuple[int, ...]) -> int:
         if children and not self.children[children[0]] and children.count(children[0]) == len(children):
@@ -96,8 +97,8 @@ class LineDiagram:
             self.values.append(value)
             self.children.append(children)
             if number % 256 == 0:
-                self._meter.hold(number * 10)
-                self._meter.tabulate(256 * max(map(len, self._alphabets)))
+                self._task.hold(number * 10 * ENTRY)
+                tabulate(self._task, 256 * max(map(len, self._alphabets)))
         return number
 
     def _combined(self, join: Callable[[_Best, _Best], Any], first: int, second: int) -> int:

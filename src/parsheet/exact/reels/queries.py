@@ -11,8 +11,9 @@ from operator import add, and_
 from typing import Any, NamedTuple, TypeAlias
 
 from parsheet.exact.reels.columns import Column, ReelLaw, WindowLaw
-from parsheet.exact.reels.cost import STEP, Meter
+from parsheet.exact.reels.cost import STEP, tabulate
 from parsheet.model.slot import Slot
+from parsheet.runtime.budget import Task
 
 Answers: TypeAlias = tuple[Any, ...]
 """One answer for each query, in order."""
@@ -73,14 +74,14 @@ def _reading(slot: Slot, lines: int, query: Query, reel: ReelLaw) -> tuple[list[
     return seen, _last_line_step if reel.number == (0 if slot.direction == "right" else length - 1) else and_
 
 
-def contexts_of(window: WindowLaw, lines: int, queries: Sequence[Query], meter: Meter) -> Contexts:
+def contexts_of(window: WindowLaw, lines: int, queries: Sequence[Query], task: Task) -> Contexts:
     """The contexts of some queries, none of which is about the win."""
-    slot = meter.slot
+    slot = window.slot
     first = tuple(_first(slot, lines, query) for query in queries)
     weights = {(view, first): weight for view, weight in window.views.items()}
     all_bundles, all_moves = [], []
     for reel in window.reels:
-        meter.spend(len(reel.columns) * (1 + len(queries)) * STEP)
+        task.spend(len(reel.columns) * (1 + len(queries)) * STEP)
         readings = [_reading(slot, lines, query, reel) for query in queries]
         steps = [step for _, step in readings]
         tops = [column[: reel.topped] for column in reel.columns]
@@ -90,7 +91,7 @@ def contexts_of(window: WindowLaw, lines: int, queries: Sequence[Query], meter: 
         under: dict[Column, list[tuple[int, list[int], int]]] = {}
         for bundle, ((top, *seen), columns) in enumerate(bundles.items()):
             under.setdefault(top, []).append((bundle, seen, sum(reel.weights[at] for at in columns)))
-        meter.tabulate(sum(len(under[view[: reel.topped]]) for view, _ in weights))
+        tabulate(task, sum(len(under[view[: reel.topped]]) for view, _ in weights))
         numbers: dict[tuple[Column, tuple[int, ...]], int] = {}
         later: dict[tuple[Column, tuple[int, ...]], int] = {}
         moves: list[list[tuple[int, int]]] = []

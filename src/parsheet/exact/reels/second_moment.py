@@ -15,13 +15,14 @@ import numpy as np
 from parsheet.exact.reels.arrays import LIMIT, SLOWER, Array, exactly, firsts, wrapped
 from parsheet.exact.reels.automata import PAID, Automaton
 from parsheet.exact.reels.columns import WindowLaw
-from parsheet.exact.reels.cost import STEP, Meter
+from parsheet.exact.reels.cost import STEP
 from parsheet.exact.reels.pay_automata import PayAutomaton
 from parsheet.exact.reels.queries import Contexts
+from parsheet.runtime.budget import MEMORY, Task
 
 _PAIR = 6e-9
 _CALL = 2e-5
-_MOST_PAIRS = 30_000_000
+_PAIR_BYTES = 66
 
 
 class _Arc(NamedTuple):
@@ -49,9 +50,9 @@ class SecondMoment:
         scales: Mapping[str, int],
         window: WindowLaw,
         contexts: Contexts,
-        meter: Meter,
+        task: Task,
     ) -> None:
-        self._window, self._contexts, self._meter = window, contexts, meter
+        self._window, self._contexts, self._task = window, contexts, task
         # Lines that begin alike share their states so far. State 0 is the total paid.
         states = {(each.automaton, each.sees[:0], 1): 0 for each in payers}
         states = {key: at for at, key in enumerate(states, 1)}
@@ -60,7 +61,7 @@ class SecondMoment:
         for at, reel in enumerate(window.reels):
             keys = [(each.automaton, each.sees[: at + 1]) for each in payers]
             copies, pairs = Counter(keys), {each: _by_pair(each, at) for each in {key[0] for key in keys}}
-            meter.spend(sum(len(pairs[each]) for each, _ in copies) * 2 * STEP)
+            task.spend(sum(len(pairs[each]) for each, _ in copies) * 2 * STEP)
             arcs = [_Arc(PAID, PAID, [1], [0] * len(reel.columns))]
             later: dict[tuple[Automaton, tuple[int, ...], int], int] = {}
             for (automaton, rows), payer in dict(zip(keys, payers, strict=True)).items():
@@ -79,23 +80,23 @@ class SecondMoment:
         columns = len(self._window.reels[level].columns)
         return moves * (_CALL + pairs * _PAIR * slower) + columns * (pairs * _PAIR / 50 + len(self._arcs[level]) * 5e-8)
 
-    def _size(self, level: int) -> int:
+    def _bytes(self, level: int) -> int:
         states = self._arcs[level][-1].target + 1
         held = len(self._arcs[level]) ** 2 * (3 + len(self._contexts.bundles[level]))
-        return (held + states**2 * self._contexts.after(level)) // (1 if self._slow else 5)
+        return (held + states**2 * self._contexts.after(level)) * _PAIR_BYTES // (1 if self._slow else 5)
 
     @property
     def cost(self) -> float:
         """The seconds that `squares` is likely to take."""
         levels = range(len(self._arcs))
-        if max(map(self._size, levels)) > _MOST_PAIRS:
+        if max(map(self._bytes, levels)) > MEMORY:
             return float("inf")
         return sum(self._cost(at, 1) + self._cost(at, SLOWER if self._slow else 1) for at in levels)
 
     def squares(self) -> list[int]:
         """For each last context, the sum over its windows of the weight times the square of the win."""
-        self._meter.hold(max(map(self._size, range(len(self._arcs)))), _MOST_PAIRS)
-        self._meter.foresee(self.cost)
+        self._task.hold(max(map(self._bytes, range(len(self._arcs)))))
+        self._task.foresee(self.cost)
         most = prod(sum(max(arc.factors) for arc in arcs) for arcs in self._arcs)
         return exactly(self._swept, sum(self._contexts.weights) * most**2)
 
@@ -117,9 +118,9 @@ class SecondMoment:
         start[PAID] = start[:, PAID] = 0
         matrices = [start * weight for weight in wrapped(contexts.starts, kind)]
         for at, arcs in enumerate(self._arcs):
-            self._meter.hold(self._size(at) * (5 if kind is object and not self._slow else 1), _MOST_PAIRS)
-            self._meter.spend(self._cost(at, SLOWER if kind is object else 1))
-            self._meter.report(at, len(self._arcs))
+            self._task.hold(self._bytes(at) * (5 if kind is object and not self._slow else 1))
+            self._task.spend(self._cost(at, SLOWER if kind is object else 1))
+            self._task.report(at, len(self._arcs))
             products, sources = self._products(at, kind), np.array([arc.source for arc in arcs])
             cuts = np.flatnonzero(firsts(np.array([arc.target for arc in arcs])))
             arriving: list[list[tuple[int, int]]] = [[] for _ in range(contexts.after(at))]

@@ -10,14 +10,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.reels.cost import Meter
+from parsheet.exact.reels.cost import slot_task
 from parsheet.exact.reels.means import means
 from parsheet.exact.reels.pay_automata import PayAutomata, PayAutomaton, pay_automata
 from parsheet.exact.reels.queries import Answers, Contexts, Query, contexts_of
 from parsheet.exact.reels.strip_order import order_matters, win_depends_on_order
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number, tidy
-from parsheet.runtime.budget import Budget, Undetermined
+from parsheet.runtime.budget import Budget, Task, Undetermined
 
 if TYPE_CHECKING:
     from parsheet.exact.reels.sweep import Sweep
@@ -53,8 +53,8 @@ class Spin:
         scan: Scan | None = None,
     ) -> None:
         self.slot, self.lines, self.bet, self.queries = slot, lines, bet, queries
-        self._meter, self._thorough, self._scan = Meter(work, slot), thorough, scan
-        self._payers: PayAutomata = pay_automata(self._meter, probing)
+        self._task, self._thorough, self._scan = slot_task(work, slot), thorough, scan
+        self._payers: PayAutomata = pay_automata(slot, probing, self._task)
         self._counting = [each for each in queries if not each.about_win]
         self._asked = {each.op for each in queries}
         self._known: dict[str, Any] = {}
@@ -148,7 +148,7 @@ class Spin:
 
     @cached_property
     def _contexts(self) -> Contexts:
-        return contexts_of(self._payers.window, self.lines, self._counting, self._meter)
+        return contexts_of(self._payers.window, self.lines, self._counting, self._task)
 
     @cached_property
     def _cases(self) -> list[tuple[Answers, int, int | None, int]]:
@@ -184,8 +184,8 @@ class Spin:
             cause = f"it depends on the order of the strips of {self.slot.name!r}, and only their counts are given"
             raise Undetermined(cause, self.slot.where)
 
-    def _all(self, payers: Callable[[str, int, Meter], list[PayAutomaton]]) -> list[PayAutomaton]:
-        return [each for kind in self._scales for each in payers(kind, self.lines, self._meter)]
+    def _all(self, payers: Callable[[str, int, Task], list[PayAutomaton]]) -> list[PayAutomaton]:
+        return [each for kind in self._scales for each in payers(kind, self.lines, self._task)]
 
     def _means(self, kind: str) -> tuple[list[int], list[int]]:
         if kind == "cluster":
@@ -193,7 +193,7 @@ class Spin:
             amounts, counts = ([sum(t[n] for t in wins.values()) for wins in self._listed()] for n in (at, at + 1))
             return amounts, counts
         amounts, counts = (
-            means(payers(kind, self.lines, self._meter), self._payers.window, self._contexts, self._meter)
+            means(payers(kind, self.lines, self._task), self._payers.window, self._contexts, self._task)
             for payers in (self._payers.amounts, self._payers.hits)
         )
         return [amount * self._scales[kind] for amount in amounts], counts
@@ -211,7 +211,7 @@ class Spin:
                 terms.append(Term(each, (scale, *(n * (kind == each.kind) for kind in kinds for n in (scale, 0)))))
             for each in self._all(self._payers.hits) if kinds else ():
                 terms.append(Term(each, (0, *(n * (kind == each.kind) for kind in kinds for n in (0, 1)))))
-            return Sweep(terms, 1 + 2 * len(kinds), self._payers.window, self._contexts, self._meter)
+            return Sweep(terms, 1 + 2 * len(kinds), self._payers.window, self._contexts, self._task)
 
         return self._once("sweep", made)
 
@@ -243,7 +243,7 @@ class Spin:
             raise OutOfReach(f"the clusters of {self.slot.name!r} cannot be followed reel by reel", self.slot.where)
         found: dict[Answers, dict[int, list[int]]] = {answers: {} for answers in self._contexts.answers}
         places = {kind: 1 + 2 * at for at, kind in enumerate(self._scales)}
-        for answers, won, pays, weight in self._scan(self.slot, self.lines, self.bet, self._counting, self._meter.work):
+        for answers, won, pays, weight in self._scan(self.slot, self.lines, self.bet, self._counting, self._task.work):
             win = int(won * self._denominator)
             totals = found[answers].setdefault(win, [0] * (1 + 2 * len(places)))
             totals[0] += weight
@@ -264,8 +264,8 @@ class Spin:
         from parsheet.exact.reels.second_moment import SecondMoment
 
         payers = self._all(self._payers.amounts)
-        pairs = SecondMoment(payers, self._scales, self._payers.window, self._contexts, self._meter)
-        if not self._meter.work.allows(pairs.cost):
+        pairs = SecondMoment(payers, self._scales, self._payers.window, self._contexts, self._task)
+        if not self._task.work.allows(pairs.cost):
             return squared(self._swept())
         if pairs.cost > _WORTH_TRYING / 50 and self._swept_within(max(pairs.cost / 2, _WORTH_TRYING * self._thorough)):
             return squared(self._sweep())
@@ -280,7 +280,7 @@ class Spin:
             from parsheet.exact.reels.sweep import Sweep, Term
 
             terms = [Term(each, (1,)) for each in self._all(self._payers.hits)]
-            sweep = Sweep(terms, 1, self._payers.window, self._contexts, self._meter, within=0)
+            sweep = Sweep(terms, 1, self._payers.window, self._contexts, self._task, within=0)
             sweep.grown()
             return unpaid(sweep)
 
@@ -295,4 +295,4 @@ class Spin:
 
         if self._swept_within(_WORTH_TRYING):
             return largest(self._sweep())
-        return largest_wins(self._sweep().terms, self._payers.window, self._contexts, self._meter)
+        return largest_wins(self._sweep().terms, self._payers.window, self._contexts, self._task)

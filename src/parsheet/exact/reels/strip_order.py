@@ -6,9 +6,10 @@ from itertools import permutations, product
 from random import Random
 
 from parsheet.exact.reels.columns import Column, Law, law_of
-from parsheet.exact.reels.cost import STEP, Meter
+from parsheet.exact.reels.cost import STEP
 from parsheet.exact.reels.queries import Query
 from parsheet.model.slot import Reel, Slot
+from parsheet.runtime.budget import Task
 
 _MOST_COLUMNS = 2_500
 _MOST_STOPS = 150_000
@@ -52,7 +53,7 @@ def win_depends_on_order(slot: Slot, lines: int, queries: Sequence[Query]) -> bo
     )
 
 
-def generic_law(reel: Reel, meter: Meter) -> Law:
+def generic_law(reel: Reel, spaced: frozenset[str], task: Task) -> Law:
     """A mixture of many orders, with weights that are unrelated to each other.
 
     Each order is a legal one, so a figure that differs from that of the given strip does depend on the order.
@@ -61,7 +62,6 @@ def generic_law(reel: Reel, meter: Meter) -> Law:
     random, size, height = Random(repr(reel.strip)), len(reel.strip), _tallest(reel)
     if height == 1:
         return law_of(reel)
-    spaced = meter.slot.spaced or frozenset()
     counts, shuffled = Counter(reel.strip), random.sample(reel.strip, size)
     law: dict[Column, int] = {}
     orders = [reel.strip, _order((), shuffled, spaced, height)]
@@ -74,7 +74,7 @@ def generic_law(reel: Reel, meter: Meter) -> Law:
                 orders += filter(None, [_order(column, shuffled[cut:] + shuffled[:cut], spaced, height)])
         if len(orders) <= done:
             break
-        meter.spend(size * len(reel.heights) * STEP / 2)
+        task.spend(size * len(reel.heights) * STEP / 2)
         share, looped = random.randrange(1, 1 << 12), orders[done] * (2 + height // size)
         for rows, often in reel.heights:
             for position in range(size):

@@ -16,15 +16,17 @@ from parsheet.errors import OutOfReach
 from parsheet.exact.reels.arrays import LIMIT, Array, distinct, grouped, holding, wrapped
 from parsheet.exact.reels.automata import Automaton
 from parsheet.exact.reels.columns import WindowLaw
-from parsheet.exact.reels.cost import STEP, Meter
+from parsheet.exact.reels.cost import STEP
 from parsheet.exact.reels.pay_automata import PayAutomaton
 from parsheet.exact.reels.queries import Contexts
+from parsheet.runtime.budget import Task
 
 _CHUNK = 1 << 17
 _MERGED_CELL = 5e-8
 _SIFTED_CELL = 1.5e-8
 _PAYER_CELL = 1.2e-9
-_MOST_BYTES = 900_000_000
+_COPIES = 2.2
+"""The memory that growing the graph takes, for each byte that it keeps."""
 
 
 class Term(NamedTuple):
@@ -80,10 +82,10 @@ class Sweep:
         channels: int,
         window: WindowLaw,
         contexts: Contexts,
-        meter: Meter,
+        task: Task,
         within: int | None = None,
     ) -> None:
-        self.contexts, self.meter = contexts, meter
+        self.contexts, self.task = contexts, task
         self.terms, self._channels, self._window, self._within = terms, channels, window, within
         self.least = np.zeros(len(contexts.starts), np.int64)
         """With `within`: the least win on the way to each of the latest configurations."""
@@ -105,9 +107,7 @@ class Sweep:
     def grown(self, allowance: float = inf) -> bool:
         """Go on for at most so many seconds, and say whether the last reel was reached."""
         if self.bound >= LIMIT:
-            raise OutOfReach(
-                f"the pays of {self.meter.slot.name!r} have too many digits to list", self.meter.slot.where
-            )
+            raise OutOfReach(f"the pays of {self._window.slot.name!r} have too many digits to list", self.task.where)
         while (at := len(self.edges)) < len(self._window.reels):
             allowance -= self._cost(at, len(self._words[0]))
             if allowance < 0:
@@ -127,8 +127,8 @@ class Sweep:
         return configurations * (columns if live else len(bundles)) * self._cell(live)
 
     def _grow(self, at: int) -> None:
-        meter, count = self.meter, len(self._words[0])
-        meter.foresee(self._cost(at, count))
+        task, count = self.task, len(self._words[0])
+        task.foresee(self._cost(at, count))
         fields = _fields([self.contexts.after(at)] + [term.payer.automaton.after(at) for term in self.terms])
         pieces: list[list[Array]] = []
         found: list[list[Array]] = []
@@ -144,8 +144,8 @@ class Sweep:
             reached += len(kept[0])
             held += sum(each.nbytes for each in (*pieces[-1], *kept, *kept))
             done += covered
-            meter.hold(self._bytes + held * (count / max(1, done) if len(pieces) > 20 else 1), _MOST_BYTES)
-            meter.report(at * count + done, len(self._window.reels) * count)
+            task.hold(_COPIES * (self._bytes + held * (count / max(1, done) if len(pieces) > 20 else 1)))
+            task.report(at * count + done, len(self._window.reels) * count)
         words, places = distinct([np.concatenate(each) for each in zip(*found, strict=True)])
         del found
         if self._sort_alike(at, words, fields):
@@ -177,7 +177,7 @@ class Sweep:
         reel, bundles, moves = self._window.reels[at], self.contexts.bundles[at], self.contexts.moves[at]
         live = [n for n, term in enumerate(self.terms) if len(term.payer.automaton.arcs[at]) > 1]
         automata = {self.terms[n].payer.automaton for n in live}
-        self.meter.spend(len(live) * (len(reel.columns) + 100) * STEP / 4)
+        self.task.spend(len(live) * (len(reel.columns) + 100) * STEP / 4)
         tables = {automaton: _tables(automaton, at) for automaton in automata}
         read = [np.array(self.terms[n].payer.letters[at]) for n in live]
         all_weights = wrapped(reel.weights, holding(sum(reel.weights)))
@@ -204,7 +204,7 @@ class Sweep:
             rows, step = np.flatnonzero(np.isin(contexts, members)).astype(np.int32), max(1, _CHUNK // len(nth))
             for start in range(0, max(1, len(rows)), step):
                 chunk = rows[start : start + step]
-                self.meter.spend(len(chunk) * len(nth) * self._cell(len(live)))
+                self.task.spend(len(chunk) * len(nth) * self._cell(len(live)))
                 out = np.zeros((fields[-1].word + 1 + self._channels, len(chunk), len(nth)), np.int64)
                 out[0] = following[contexts[chunk]][:, nth]
                 _add_states(out, [each[chunk] for each in self._words], additions)

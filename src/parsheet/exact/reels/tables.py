@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.reels.columns import Column, ReelLaw, WindowLaw, window_law
-from parsheet.exact.reels.cost import Meter
+from parsheet.exact.reels.cost import slot_task
 from parsheet.exact.reels.near_misses import near_misses
 from parsheet.exact.reels.pay_automata import line_alphabet
 from parsheet.exact.reels.paylines import LineDiagram
@@ -19,7 +19,6 @@ from parsheet.model.values import Number
 from parsheet.results import Figure, SlotResult, exact, unknown
 from parsheet.runtime.budget import Budget, Undetermined
 
-_BUDGET = 30.0
 _ORDER = "it depends on the order of the strips, and only their counts are given"
 
 
@@ -38,7 +37,6 @@ class LineFactors(NamedTuple):
 class _Form(NamedTuple):
     """The slot as it is after one reveal of its mystery symbols."""
 
-    slot: Slot
     window: WindowLaw
     often: int
 
@@ -64,11 +62,11 @@ def _line_needs_order(slot: Slot) -> bool:
 
 def _line_hits(form: _Form, work: Budget) -> Iterator[tuple[str, int, int, Number]]:
     """Each match that the first line is paid for: its name, its length, its weight and its amount."""
-    slot, window, often = form
+    (window, often), slot = form, form.window.slot
     if _line_needs_order(slot):
         raise Undetermined(_ORDER)
     alphabets = [line_alphabet(reel) for reel in window.reels]
-    diagram = LineDiagram(alphabets, Meter(work, slot))
+    diagram = LineDiagram(slot, alphabets, slot_task(work, slot))
     held = {(view, diagram.root): weight * often for view, weight in window.views.items()}
     for reel, alphabet in zip(window.reels, alphabets, strict=True):
         tops = {view[: reel.topped] for view, _ in held}
@@ -89,7 +87,7 @@ def _line_tables(slot: Slot, forms: list[_Form]) -> tuple[dict[str, dict[int, in
     for name, length, _ in _entries(slot):
         hits.setdefault(name, {})[length] = 0
     paid: dict[tuple[str, int], Number] = {}
-    work = Budget(_BUDGET)
+    work = Budget.fixed("slot tables")
     try:
         for form in forms if hits else ():
             for name, length, weight, amount in _line_hits(form, work):
@@ -104,7 +102,7 @@ def _chances(forms: list[_Form], number: int, rows: slice) -> dict[str, Fraction
     """The chance that each symbol shows on any of some rows of a reel. The top reel's cell is one of its rows."""
     weights: Counter[str] = Counter()
     total = 0
-    for _, window, often in forms:
+    for window, often in forms:
         at, reel = next(each for each in enumerate(window.reels) if each[1].number == number)
         place = sum(each.topped for each in window.reels[:at])
         tops: Counter[Column] = Counter()
@@ -119,15 +117,15 @@ def _chances(forms: list[_Form], number: int, rows: slice) -> dict[str, Fraction
 
 
 def _needs_order(forms: list[_Form], reel: int, symbols: frozenset[str]) -> bool:
-    return any(order_shows(form.slot, reel, set(), symbols) for form in forms)
+    return any(order_shows(form.window.slot, reel, set(), symbols) for form in forms)
 
 
 def _scatters(slot: Slot, forms: list[_Form], name: str) -> dict[int, Figure]:
     if any(_needs_order(forms, reel, slot.members(name)) for reel in range(len(slot.reels))):
         return dict.fromkeys(slot.scatter_pays[name], unknown(_ORDER))
     weights: Counter[int] = Counter()
-    for revealed, window, often in forms:
-        contexts = contexts_of(window, 0, [Query("count", (name,))], Meter(Budget(float("inf")), revealed))
+    for window, often in forms:
+        contexts = contexts_of(window, 0, [Query("count", (name,))], slot_task(Budget(float("inf")), slot))
         for (count,), weight in zip(contexts.answers, contexts.weights, strict=True):
             weights[count] += weight * often
     return {count: exact(Fraction(weights[count], slot.cycle)) for count in sorted(weights)}
@@ -139,7 +137,7 @@ def slot_result(slot: Slot) -> SlotResult:
     A pattern is listed under its name, by the number of symbols that it names. A line that pays from both ends is a
     hit of each end's pay.
     """
-    forms = [_Form(each, window_law(each), n) for each, n in (slot.reveals.outcomes if slot.reveals else [(slot, 1)])]
+    forms = [_Form(window_law(each), n) for each, n in (slot.reveals.outcomes if slot.reveals else [(slot, 1)])]
     reels = range(len(slot.reels))
     counts: list[Counter[str]] = [Counter() for _ in reels]
     for count, reel in zip(counts, slot.reels, strict=True):

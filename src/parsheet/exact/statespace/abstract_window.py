@@ -7,7 +7,8 @@ from typing import NoReturn
 from parsheet.errors import OutOfReach
 from parsheet.exact.reels.queries import Query
 from parsheet.exact.reels.spin import Spin
-from parsheet.exact.statespace.abstract_values import AbstractValue, Insufficient, Refused, Signal
+from parsheet.exact.signals import Refine, Refused, Signal
+from parsheet.exact.statespace.abstract_values import AbstractValue
 from parsheet.machine.window import Terms, Window
 from parsheet.model.values import Number, Value, tidy
 from parsheet.rules.operations import symbol_name, whole
@@ -44,10 +45,10 @@ class AbstractWindow(AbstractValue):
     def _answer(self, query: Query) -> Value:
         if query in self.answers:
             return self.answers[query]
-        raise Refused(self, self.limits.asking) if self.limits.asking else Insufficient(self, query)
+        raise Refused(self, self.limits.asking) if self.limits.asking else Refine(self, query)
 
     def escaped(self) -> Signal:
-        return Refused(self, self.limits.listing) if self.limits.listing else Insufficient(self)
+        return Refused(self, self.limits.listing) if self.limits.listing else Refine(self)
 
     def _whole_window(self, *_: Value) -> NoReturn:
         raise self.escaped()

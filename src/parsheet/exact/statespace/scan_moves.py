@@ -7,7 +7,6 @@ from functools import lru_cache, partial
 
 from flint import fmpq
 
-from parsheet.errors import OutOfReach
 from parsheet.exact.enumeration.jobs import Hands, Job, Scan, Windows
 from parsheet.exact.enumeration.multipliers import standard
 from parsheet.exact.enumeration.scan import scan
@@ -100,7 +99,7 @@ class ScanMoves:
         key = (made.function, source, frozen(job.args), frozen(memory))
         if key not in self.abstraction.scans:
             self._done[site] += 1
-            if self._costs.get(site, 0) > work.budget / 1000:
+            if self._costs.get(site, 0) > work.portion("small scan"):
                 self._check_ahead(position, made)
             before = work.spent
             self.abstraction.scans[key] = scan(job, work, MAX_ENDINGS)
@@ -121,11 +120,8 @@ class ScanMoves:
             if each.site == position.site and not each.cut
         }
         seconds = (len(waiting) - self._done[position.site] + 1) * self._costs[position.site]
-        if not work.allows(seconds):
-            cause = f"listing every outcome from {len(waiting):,} states would take over {seconds:,.0f} s"
-            raise OutOfReach(
-                f"{cause}, past the budget of {work.budget:g} s", self.runner.program.where(position.op.line)
-            )
+        name = f"listing every outcome from each of {len(waiting):,} or more states"
+        work.task(name, self.runner.program.where(position.op.line)).foresee(seconds)
 
 
 def _check_plain(values: tuple[Value, ...]) -> None:

@@ -9,7 +9,7 @@ from parsheet.exact.enumeration.jobs import Windows
 from parsheet.exact.reels.queries import Query
 from parsheet.exact.reels.spin import Spin
 from parsheet.exact.reels.strip_order import order_matters
-from parsheet.exact.statespace.abstract_values import Insufficient
+from parsheet.exact.signals import Refine
 from parsheet.exact.statespace.abstract_window import AbstractWindow, Limits, SpinPrize
 from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.positions import Move, Position, Runner
@@ -49,7 +49,7 @@ class SpinMoves:
             made: list[AbstractWindow] = []
             try:
                 return self._abstracted(position, terms, site, spin, queries, limits, made)
-            except Insufficient as need:
+            except Refine as need:
                 if self.chooses or need.subject is not made[-1]:
                     raise
                 answerable, listing = queries, need.detail is None

@@ -8,7 +8,6 @@ Pays are whole numbers of a unit.
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from parsheet.exact.reels.cost import Meter
 from parsheet.exact.reels.pay_automata import denominator_of
 from parsheet.exact.reels.paylines import LineDiagram
 from parsheet.model.slot import PAY_KINDS, PayTable, Reel, Slot, pay_for
@@ -16,6 +15,7 @@ from parsheet.model.values import Number, tidy
 from parsheet.native.heap import Heap, NoWord, fits
 from parsheet.native.kernel import Bytes, Record, Tail, Words
 from parsheet.native.tagged_values import Tuple
+from parsheet.runtime.budget import Task
 
 PLACES = 64
 OPEN, PAYS = 1, 2
@@ -128,8 +128,8 @@ def stride_of(slot: Slot) -> int:
 class Paytables:
     """Puts a slot in the heap. Raises `NoWord` if it is too large, and `OutOfReach` if its lines are too intricate."""
 
-    def __init__(self, heap: Heap, number: int, bet: Number, counted: frozenset[str], meter: Meter) -> None:
-        slot = self.slot = meter.slot
+    def __init__(self, slot: Slot, heap: Heap, number: int, bet: Number, counted: frozenset[str], task: Task) -> None:
+        self.slot = slot
         self._heap, self._counted, self._stride = heap, counted, stride_of(slot)
         if self._stride * len(slot.reels) > PLACES or len(slot.symbols) > 255:
             raise NoWord
@@ -150,7 +150,7 @@ class Paytables:
                 over=self._listed(at * stride for at in over),
                 all_lines=len(slot.lines),
                 line_cells=cells,
-                lines=self._lines(meter) if slot.line_pays or slot.pattern_pays else 0,
+                lines=self._lines(task) if slot.line_pays or slot.pattern_pays else 0,
                 ways=self._pays(slot.ways_pays),
                 clusters=self._pays(slot.cluster_pays),
                 counts=self._pays(slot.count_pays),
@@ -206,10 +206,10 @@ class Paytables:
 
         return self._listed(map(pay, table))
 
-    def _lines(self, meter: Meter) -> int:
+    def _lines(self, task: Task) -> int:
         slot, store = self.slot, self._heap.store
         order = range(len(slot.reels))[:: -1 if slot.direction == "right" else 1]
-        root, states = self._states(LineDiagram([slot.symbols] * len(order), meter, placed=True), order)
+        root, states = self._states(LineDiagram(slot, [slot.symbols] * len(order), task, placed=True), order)
         parents, places, prefixes = [0], [0], [0] * len(slot.lines)
         levels = [store(Level.packed(prefixes=store(prefixes)))]
         for reel in order:

@@ -14,7 +14,6 @@ from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
-from parsheet.errors import OutOfReach
 from parsheet.exact.enumeration.compiled.accumulators import Totals
 from parsheet.exact.enumeration.compiled.worker import ONCE, Rules, Worker
 from parsheet.exact.enumeration.jobs import Job, Scan, Windows
@@ -160,13 +159,14 @@ def _on_threads(
 
 def compiled(job: Job, work: Budget, most_endings: int) -> Scan | None:
     """The result of a job, or None if machine code cannot take it. Compiling is done once, and is not booked."""
-    job.foresee(min(job.subjects.size, 10**30) * _RUN / 10**6, work)
+    task = work.task(job.name, job.where)
+    task.foresee(min(job.subjects.size, 10**30) * _RUN / 10**6)
     if job.subjects.total >= MOST_WEIGHT or not (first := _opened(job, work)):
         return None
     estimate = _estimate(first, most_endings)
-    work.spend(sum(estimate), job.task, job.where)
+    task.spend(sum(estimate))
     spare, found = estimate.interpreted, Scan()
-    allowance = spare + work.budget - work.spent
+    allowance = spare + work.left
     is_small = estimate.compiled < _WORTH_THREADS
     ranges = [range(first.walk.settings)] if is_small else _cut(first.walk.settings)
     if work.cluster and not is_small:
@@ -177,10 +177,10 @@ def compiled(job: Job, work: Budget, most_endings: int) -> Scan | None:
     with closing(running):
         for done, seconds in enumerate(running, 1):
             if seconds > allowance:
-                raise OutOfReach(f"{job.task} is past the budget of {work.budget:g} s", job.where)
-            work.spend(max(0, seconds - spare), job.task, job.where)
+                raise work.exceeded(job.name, job.where)
+            task.spend(max(0, seconds - spare))
             spare = max(0, spare - seconds)
-            work.progress(job.task, done, len(ranges))
+            task.report(done, len(ranges))
     if len(found.endings) > most_endings:
         raise job.too_many(most_endings)
     return found

@@ -17,7 +17,7 @@ from parsheet.exact.enumeration.compiled.scoring import (
     score,
     showing,
 )
-from parsheet.exact.reels.cost import Meter
+from parsheet.exact.reels.cost import slot_task
 from parsheet.machine.interpreter import MAX_TUMBLES
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number, Value, text
@@ -44,7 +44,6 @@ from parsheet.rules.operations import symbol_name
 from parsheet.runtime.budget import Budget
 
 _SLOT = 2
-_TABLES_BUDGET = 5.0
 
 
 class Callbacks(Variables):
@@ -271,9 +270,9 @@ class Slots:
     def tables(self, heap: Heap, slot: Slot) -> Paytables | None:
         """None for a slot that machine code cannot score."""
         if not any(each.slot is slot for each in self._tables):
-            meter = Meter(Budget(_TABLES_BUDGET), slot)
+            task = slot_task(Budget.fixed("compiled pay tables"), slot)
             try:
-                self._tables.append(Paytables(heap, len(self._tables), self._bet, self._counted, meter))
+                self._tables.append(Paytables(slot, heap, len(self._tables), self._bet, self._counted, task))
             except (NoWord, OutOfReach):
                 return None
         return next(each for each in self._tables if each.slot is slot)
