@@ -191,18 +191,16 @@ def test_a_huge_prize_is_not_followed_but_counts(write):
     assert found.ruin.fraction == Fraction(999, 1000) ** 5 == 1 - found.ahead.fraction
 
 
-@pytest.mark.parametrize("dealer", ["drawn", "played", "played with memory", "interpreted"])
-def test_simulated_sittings_agree_with_reasoning(folder, monkeypatch, dealer):
+@pytest.mark.parametrize("sampler", ["drawn", "played", "played with memory", "interpreted"])
+def test_simulated_sessions_agree_with_reasoning(folder, monkeypatch, sampler):
     def refuse(*_):
         raise parsheet.OutOfReach("it is too hard")
 
-    game = game_of(folder, *LOSERS[1 if dealer == "played" else 3])
-    monkeypatch.setattr("parsheet.bankroll.samplers.can_compile", lambda: dealer != "interpreted")
+    game = game_of(folder, *LOSERS[1 if sampler == "played" else 3])
+    monkeypatch.setattr("parsheet.bankroll.samplers.can_compile", lambda: sampler != "interpreted")
     truth = game.bankroll(9, goal=14, rounds=12)
-    monkeypatch.setattr(
-        f"parsheet.{'bankroll.reasoning.reason' if dealer == 'drawn' else 'outlook.walk.walk_of'}", refuse
-    )
-    found = game.bankroll(9, goal=14, rounds=12, budget=0.5 if dealer == "interpreted" else 3)
+    monkeypatch.setattr(f"parsheet.bankroll.{'analytic.reason' if sampler == 'drawn' else 'walk.walk_of'}", refuse)
+    found = game.bankroll(9, goal=14, rounds=12, budget=0.5 if sampler == "interpreted" else 3)
     assert "it is too hard; so the figures are simulated" in found.warnings
     for name in (*SCALARS, 25, 75):
         figure = figures(found)[name]

@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from parsheet.auditing.result import Method
-from parsheet.bankroll.courses import net_quantiles
-from parsheet.bankroll.pay_distribution import Law, law_of
-from parsheet.bankroll.quantiles import Quantile, sum_quantiles
+from parsheet.bankroll.pay_distribution import PayDistribution, pay_distribution
+from parsheet.bankroll.quantiles import net_quantiles
 from parsheet.bankroll.walk import Walk
 from parsheet.errors import OutOfReach
 from parsheet.results import Figure, PlayResult
@@ -29,27 +28,13 @@ class Range(NamedTuple):
 
 def true_range(walk: Walk, rounds: int, outside: float, work: Budget) -> Range:
     """Every doubt widens it. Raises `OutOfReach` if there is too much."""
-    unsure = walk.slack + max(walk.tails)
-    if rounds * unsure > _LOOSEST * outside:
+    if rounds * (walk.slack + max(walk.tails)) > _LOOSEST * outside:
         raise OutOfReach("too much of the distribution of wins is unlisted")
-    if walk.states > 1:
-        return _widest(*net_quantiles(walk, rounds, (outside, 1 - outside), work))
-    chances: dict[int, float] = {}
-    for each in walk.moves:
-        chances[each.net // walk.unit] = chances.get(each.net // walk.unit, 0) + float(each.chance)
-    steps = sorted(chances)
-    if steps[-1] - steps[0] > 1e200:
-        raise OutOfReach("the wins are too far apart")
-    places = np.array([float(each - steps[0]) for each in steps])
-    law = Law(steps[0] * walk.unit, walk.unit, places, np.array([chances[each] for each in steps]), unsure)
-    return _of_law(law, rounds, outside)
+    return _of_wins(walk, rounds, outside, work)
 
 
-def _of_law(law: Law, rounds: int, outside: float) -> Range:
-    return _widest(*sum_quantiles(law, rounds, (outside, 1 - outside)))
-
-
-def _widest(low: Quantile, high: Quantile) -> Range:
+def _of_wins(wins: PayDistribution | Walk, rounds: int, outside: float, work: Budget | None = None) -> Range:
+    low, high = net_quantiles(wins, rounds, (outside, 1 - outside), work)
     if not isfinite(high.high - low.low):
         raise OutOfReach("so many rounds cannot be added up closely enough")
     return Range(low.low, high.high, "true distribution")
@@ -59,17 +44,23 @@ def count_range(chance: float, unsure: float, rounds: int, outside: float) -> Ra
     """Of the number of rounds in which something with this chance happens."""
     chance = min(1.0, max(0.0, chance))
     with suppress(OutOfReach):
-        return _of_law(
-            Law(0, Fraction(1), np.array([0.0, 1.0]), np.array([1 - chance, chance]), unsure), rounds, outside
+        return _of_wins(
+            PayDistribution(0, Fraction(1), np.array([0.0, 1.0]), np.array([1 - chance, chance]), unsure),
+            rounds,
+            outside,
         )
     return Range(-inf, inf, "true distribution")
 
 
 def sampled_range(sample: PlayResult, figures: PlayResult, rounds: int, outside: float) -> Range:
     """From the wins of a simulation, widened by as far as their mean may be from the game's."""
-    if sample.distribution is None or (law := law_of(sample.distribution)) is None or figures.mean.value is None:
+    if (
+        sample.distribution is None
+        or (law := pay_distribution(sample.distribution)) is None
+        or figures.mean.value is None
+    ):
         raise OutOfReach("the distribution of wins is not known")
-    low, high, _ = _of_law(law, rounds, outside)
+    low, high, _ = _of_wins(law, rounds, outside)
     least, most = (rounds * (each - float(sample.mean)) for each in _ends(figures.mean))
     staked = rounds * float(figures.stake or 0)
     return Range(low - staked + min(0.0, least), high - staked + max(0.0, most), "simulated distribution")

@@ -1,10 +1,10 @@
-"""What becomes of a bankroll: by `reasoning` over the walk of its net wins, or else by `sampling`."""
+"""What becomes of a bankroll: by `analytic` methods on the walk of its net wins, or else by `sampling`."""
 
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
-from parsheet.bankroll.result import PERCENTILES, STREAK_PERCENTILES, Bankroll, Sitting
+from parsheet.bankroll.result import PERCENTILES, STREAK_PERCENTILES, Bankroll, Session
 from parsheet.errors import GameError, OutOfReach
 from parsheet.model.game import Model, Play
 from parsheet.model.values import Number, text
@@ -12,7 +12,7 @@ from parsheet.results import unknown
 from parsheet.runtime.options import Options
 
 if TYPE_CHECKING:
-    from parsheet.bankroll.samplers import Dealer
+    from parsheet.bankroll.samplers import Sampler
 
 __all__ = ["Bankroll", "bankroll"]
 LARGEST = 10**15
@@ -29,26 +29,26 @@ def bankroll(
     exact: bool,
 ) -> Bankroll:
     from parsheet.bankroll.analytic import NAMES, Figures, reason
-    from parsheet.bankroll.samplers import dealer_of
+    from parsheet.bankroll.samplers import sampler_of
     from parsheet.bankroll.sampling import sample, sample_streaks
     from parsheet.bankroll.streaks import longest_streak
     from parsheet.bankroll.walk import walk_of
     from parsheet.runtime.budget import Budget
 
-    sitting = _sitting(play, start, goal, rounds)
+    session = _session(play, start, goal, rounds)
     budget, seed, strategy, progress = options.budget, options.seed, options.strategy, options.progress
     warnings, walk, sittings = list(model.warnings), None, None
     found: Figures = {}
 
     @cache
-    def dealer() -> "Dealer":
-        made, cautions = dealer_of(model, play, strategy, walk, seed)
+    def sampler() -> "Sampler":
+        made, cautions = sampler_of(model, play, strategy, walk, seed)
         warnings.extend(cautions)
         return made
 
     try:
         walk = walk_of(model, play, strategy, Budget(budget, progress))
-        reason(walk, sitting, Budget(budget / 4, progress), found)
+        reason(walk, session, Budget(budget / 4, progress), found)
         if not all(name in found for name in NAMES):
             raise OutOfReach("a percentile of what is left lies among wins that are too large to follow")
     except OutOfReach as error:
@@ -57,12 +57,12 @@ def bankroll(
         warnings.append(f"{error}; so {'some' if found else 'the'} figures are {'unknown' if exact else 'simulated'}")
         sampled: Figures = dict.fromkeys(NAMES, unknown(str(error)))
         if not exact:
-            sampled, sittings = sample(dealer(), sitting, Budget(budget / 8, progress))
+            sampled, sittings = sample(sampler(), session, Budget(budget / 8, progress))
         found = sampled | found
     median = found["median_rounds"].value
-    streaks = dict.fromkeys(STREAK_PERCENTILES, unknown("the median length of a sitting is not known"))
+    streaks = dict.fromkeys(STREAK_PERCENTILES, unknown("the median length of a session is not known"))
     if median is not None:
-        streaks = dict.fromkeys(STREAK_PERCENTILES, unknown("a sitting is too long to follow within the budget"))
+        streaks = dict.fromkeys(STREAK_PERCENTILES, unknown("a session is too long to follow within the budget"))
         with suppress(OutOfReach):
             if walk and walk.listed >= 0:
                 work = Budget(budget / 4, progress)
@@ -70,7 +70,7 @@ def bankroll(
             elif walk and not any(walk.tails):
                 streaks = dict.fromkeys(streaks, found["median_rounds"])
             elif sittings:
-                streaks = sample_streaks(dealer(), int(median), Budget(budget / 24, progress))
+                streaks = sample_streaks(sampler(), int(median), Budget(budget / 24, progress))
     if _may_overdraw(model, play, strategy, -walk.loss * walk.unit if walk else 0):
         warnings.append("a round may cost more than its opening stake; it is played out even so, and may leave a debt")
     return Bankroll(
@@ -79,7 +79,7 @@ def bankroll(
         params=model.params,
         warnings=tuple(dict.fromkeys(warnings)),
         play=play.name,
-        **sitting._asdict(),
+        **session._asdict(),
         ruin=found["ruin"],
         reach_goal=found["reach_goal"],
         ahead=found["ahead"],
@@ -93,7 +93,7 @@ def bankroll(
     )
 
 
-def _sitting(play: Play, start: Number, goal: Number | None, rounds: int | None) -> Sitting:
+def _session(play: Play, start: Number, goal: Number | None, rounds: int | None) -> Session:
     assert play.stake
     if start < play.stake:
         raise GameError(f"a start of {text(start)} does not cover the stake of {text(play.stake)}; both are in coins")
@@ -103,7 +103,7 @@ def _sitting(play: Play, start: Number, goal: Number | None, rounds: int | None)
         raise GameError("the start and the goal can be at most 1e15 coins, and 1e15 stakes")
     if rounds is not None and (rounds != int(rounds) or rounds < 1):
         raise GameError(f"the number of rounds must be a whole number of 1 or more, not {rounds}")
-    return Sitting(play.stake, start, goal, rounds and int(rounds))
+    return Session(play.stake, start, goal, rounds and int(rounds))
 
 
 def _may_overdraw(model: Model, play: Play, strategy: str | None, worst: Number) -> bool:

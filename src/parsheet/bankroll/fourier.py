@@ -9,7 +9,9 @@ from parsheet.bankroll.pay_distribution import EPSILON, Floats
 
 def quick_size(length: int) -> int:
     """A size of at least `length` at which an FFT is quick."""
-    return min(odd << max(0, (-(-length // odd) - 1).bit_length()) for odd in (1, 3, 5, 9, 15))
+    from scipy.fft import next_fast_len
+
+    return next_fast_len(length, real=True)
 
 
 def convolved(one: Floats, other: Floats) -> Floats:

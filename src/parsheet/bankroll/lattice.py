@@ -1,4 +1,4 @@
-"""A sitting laid out on the cells that its walk can visit, and how it ends there."""
+"""A session laid out on the cells that its walk can visit, and how it ends there."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsheet.bankroll.pay_distribution import EPSILON, Floats
-from parsheet.bankroll.result import Sitting
+from parsheet.bankroll.result import Session
 from parsheet.bankroll.walk import Walk
 from parsheet.errors import OutOfReach
 from parsheet.model.values import Number, tidy
@@ -22,35 +22,38 @@ _WIDE = 2**16
 
 
 @dataclass(frozen=True, eq=False)
-class Board:
+class Lattice:
     """Cell 0 is the least bankroll that pays for a round. Below it is ruin, and from `top` on, the goal.
 
     A giant step is not followed. It either reaches the goal, or leaves more than all the rounds could lose.
     """
 
     walk: Walk
-    sitting: Sitting
+    session: Session
     top: int | None
     giant: int | None
 
     @classmethod
-    def of(cls, walk: Walk, sitting: Sitting, rounds: int | None, top: int | None = None) -> "Board":
-        """`rounds` are the most that will be followed, and `top` is a ceiling for a sitting without a goal."""
-        if sitting.goal is not None:
-            top = (sitting.start - sitting.stake) // walk.unit + ceil((sitting.goal - sitting.start) / walk.unit)
+    def of(cls, walk: Walk, session: Session, rounds: int | None, top: int | None = None) -> "Lattice":
+        """`rounds` are the most that will be followed, and `top` is a ceiling for a session without a goal."""
+        if session.goal is not None:
+            top = (session.start - session.stake) // walk.unit + ceil((session.goal - session.start) / walk.unit)
         least = top if top is not None else None if rounds is None else 2 * rounds * walk.loss + 1
         unlisted = walk.listed // walk.unit
-        board = cls(walk, sitting, top, None if least is None else max(least, min(unlisted, _WIDE)))
-        if max(walk.loss, int(walk.steps[board.near].max(initial=0))) * walk.states > MOST_CELLS or board.start > 2**50:
+        lattice = cls(walk, session, top, None if least is None else max(least, min(unlisted, _WIDE)))
+        if (
+            max(walk.loss, int(walk.steps[lattice.near].max(initial=0))) * walk.states > MOST_CELLS
+            or lattice.start > 2**50
+        ):
             raise OutOfReach(f"counted in units of {float(walk.unit):g}, the bankroll has too many values to follow")
-        return board
+        return lattice
 
     @cached_property
     def start(self) -> int:
-        return (self.sitting.start - self.sitting.stake) // self.walk.unit
+        return (self.session.start - self.session.stake) // self.walk.unit
 
     def money(self, cell: int) -> Number:
-        return tidy(self.sitting.start + (cell - self.start) * self.walk.unit)
+        return tidy(self.session.start + (cell - self.start) * self.walk.unit)
 
     @cached_property
     def near(self) -> NDArray[np.bool_]:
@@ -89,7 +92,7 @@ class Ending:
     beyond: Any
     """The chance of a giant step."""
     beyond_from: int
-    """The least cell on which a sitting with a giant step may end."""
+    """The least cell on which a session with a giant step may end."""
     visits: Chances
     """The mean number of rounds played from each state."""
     error: float

@@ -1,4 +1,4 @@
-"""What one round pays, as arrays."""
+"""The distribution of what one round wins, as arrays."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ EPSILON = 2.0**-52
 
 
 @dataclass(frozen=True, eq=False)
-class Law:
+class PayDistribution:
     least: Number
     unit: Fraction
     steps: Floats
@@ -33,8 +33,8 @@ def common_unit(numbers: Iterable[Number]) -> Fraction:
     return Fraction(gcd(*(each.numerator for each in given)) or 1, lcm(*(each.denominator for each in given)))
 
 
-def law_of(distribution: Distribution) -> Law | None:
-    """None if a chance is unknown. Simulated chances are taken as they stand: bounds then hold for the sample."""
+def pay_distribution(distribution: Distribution, stake: Number = 0) -> PayDistribution | None:
+    """Of the wins less `stake`; None if a chance is unknown. Bounds from simulated chances hold for the sample."""
     figures = [*(each.probability for each in distribution.wins), distribution.tail]
     listed = sorted((each.win, each.probability.value) for each in distribution.wins if each.probability.value)
     if not listed or any(each.value is None for each in figures):
@@ -45,4 +45,6 @@ def law_of(distribution: Distribution) -> Law | None:
         return None
     steps = [float((win - least) * unit.denominator // unit.numerator) for win, _ in listed]
     slack = max(float(distribution.tail), 0) + fsum(each.error or 0 for each in figures) + EPSILON
-    return Law(least, unit, np.array(steps), np.maximum([chance for _, chance in listed], 0.0), slack)
+    return PayDistribution(
+        least - stake, unit, np.array(steps), np.maximum([chance for _, chance in listed], 0.0), slack
+    )

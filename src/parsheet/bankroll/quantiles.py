@@ -1,12 +1,13 @@
-"""Quantiles of the total that many independent rounds pay.
+"""Quantiles of the net win of many rounds.
 
-Chernoff's bound gives a window that holds all but a known sliver of the total's distribution. Within it, the
-distribution is the inverse FFT of one round's transform, raised to the number of rounds. If the window has more
+With memory, a bankroll that is too large to be lost is followed round by round.
+
+Without, Chernoff's bound gives a window that holds all but a known sliver of the total's distribution. Within it,
+the distribution is the inverse FFT of one round's transform, raised to the number of rounds. If the window has more
 possible totals than there are cells, the transform is taken at the wins' true places between cells, by a Taylor series
 in the offsets, and the total is blurred once by a narrow Gaussian so that high frequencies can be dropped. Nothing is
-rounded round by round, so a call costs about twenty FFTs however many rounds there are.
-
-Every sliver and the width of the blur go into the bounds.
+rounded round by round, so a call costs about twenty FFTs however many rounds there are. Every sliver and the width of
+the blur go into the bounds.
 """
 
 from collections.abc import Sequence
@@ -16,7 +17,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parsheet.bankroll.pay_distribution import EPSILON, Floats, Law
+from parsheet.bankroll.lattice import Lattice
+from parsheet.bankroll.pay_distribution import EPSILON, Floats, PayDistribution
+from parsheet.bankroll.result import Session
+from parsheet.bankroll.transient import follow
+from parsheet.bankroll.walk import Walk
+from parsheet.runtime.budget import Budget
 
 CELLS = 2**16
 _SLIVER = 1e-9
@@ -37,8 +43,13 @@ class Quantile(NamedTuple):
     high: float
 
 
-def sum_quantiles(law: Law, rounds: int, levels: Sequence[float], cells: int = CELLS) -> list[Quantile]:
-    """For each level between 0 and 1, that quantile of what `rounds` rounds pay in all."""
+def net_quantiles(
+    wins: PayDistribution | Walk, rounds: int, levels: Sequence[float], work: Budget | None = None, cells: int = CELLS
+) -> list[Quantile]:
+    """For each level between 0 and 1, that quantile of the sum of `rounds` wins. Only memory costs `work`."""
+    if isinstance(wins, Walk) and wins.states > 1:
+        return _with_memory(wins, rounds, levels, work or Budget(inf))
+    law = wins.independent() if isinstance(wins, Walk) else wins
     beyond = np.cumsum(law.chances[::-1])[::-1]
     kept = max(1, int(np.count_nonzero(rounds * beyond > _RARE)))
     slack = rounds * (law.slack + float(law.chances[kept:].sum()))
@@ -52,6 +63,20 @@ def sum_quantiles(law: Law, rounds: int, levels: Sequence[float], cells: int = C
         found = again
     base, unit = float(rounds * law.least), float(law.unit)
     return [Quantile(*(float(base + unit * step) for step in each)) for each in found]
+
+
+def _with_memory(walk: Walk, rounds: int, levels: Sequence[float], work: Budget) -> list[Quantile]:
+    work.spend(rounds * 2e-5, "following so many rounds with memory")
+    start = (rounds * walk.loss + 1) * walk.unit
+    lattice = Lattice.of(walk, Session(walk.unit, start, None, None), None)
+    ending = follow(lattice, rounds, work).ending
+    below, error = np.maximum.accumulate(np.cumsum(ending.ends.astype(float))), ending.error + 1e-11
+
+    def net(level: float) -> float:
+        at = int(np.searchsorted(below, level))
+        return -inf if level <= 0 else inf if at == len(below) else float(lattice.money(ending.first + at) - start)
+
+    return [Quantile(net(level), net(level - error), net(level + error)) for level in levels]
 
 
 def _quantiles(

@@ -11,7 +11,7 @@ PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
 STREAK_PERCENTILES = (50, 95)
 
 
-class Sitting(NamedTuple):
+class Session(NamedTuple):
     """Play goes on until a stake cannot be paid, the goal is reached or the rounds are played."""
 
     stake: Number

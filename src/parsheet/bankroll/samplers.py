@@ -1,4 +1,4 @@
-"""Deal the net wins of rounds to many players at once, each of whom starts with a fresh machine."""
+"""Draws the net wins of rounds for many players at once, each of whom starts with a fresh machine."""
 
 from collections.abc import Callable
 from typing import Protocol, TypeAlias
@@ -18,26 +18,28 @@ from parsheet.simulate.interpreted import Interpreted
 from parsheet.simulate.job import Job, Position
 from parsheet.simulate.warnings import arrangements
 
-Seats: TypeAlias = NDArray[np.int64]
+Players: TypeAlias = NDArray[np.int64]
 _SLIVER = 1e-10
 _A_CALL = 6e-5
 
 
-class Dealer(Protocol):
+class Sampler(Protocol):
     seconds: float
     """What a round costs."""
     ahead: int
     """How many rounds are played at a time for a player, needed or not."""
 
-    def seat(self, count: int) -> None:
+    def restart(self, count: int) -> None:
         """Begin again, with so many players."""
 
-    def deal(self, seats: Seats) -> Floats:
+    def draw(self, players: Players) -> Floats:
         """The net win of the next round of each of these players."""
 
 
-def dealer_of(model: Model, play: Play, strategy: str | None, walk: Walk | None, seed: int) -> tuple[Dealer, list[str]]:
-    """The quickest dealer for a play, and warnings."""
+def sampler_of(
+    model: Model, play: Play, strategy: str | None, walk: Walk | None, seed: int
+) -> tuple[Sampler, list[str]]:
+    """The quickest sampler for a play, and warnings."""
     if walk and walk.slack + max(walk.tails) < _SLIVER:
         return _Drawn(walk, seed), []
     job = job_of(model, play, strategy)
@@ -58,15 +60,15 @@ class _Drawn:
         sources, chances = walk.sources[order], walk.chances[order]
         self.ends = np.cumsum(chances / np.bincount(sources, chances)[sources])
         self.ends[np.flatnonzero(np.diff(sources, append=-1))] = np.arange(walk.states) + 1
-        self.seat(0)
+        self.restart(0)
 
-    def seat(self, count: int) -> None:
+    def restart(self, count: int) -> None:
         self.states = np.zeros(count, np.int64)
 
-    def deal(self, seats: Seats) -> Floats:
-        points = self.states[seats] + self.random.random(len(seats)) * (1 - 2.0**-40)
+    def draw(self, players: Players) -> Floats:
+        points = self.states[players] + self.random.random(len(players)) * (1 - 2.0**-40)
         moves = np.searchsorted(self.ends, points, "right")
-        self.states[seats] = self.targets[moves]
+        self.states[players] = self.targets[moves]
         return self.nets[moves]
 
 
@@ -78,20 +80,20 @@ class _Played:
         self.at, self.gains = Position(seed, 0, job.program.memory), _tracer(job)
         self.ahead = max(1, min(64, int(2 * _A_CALL / seconds))) if job.program.remembers else 1
         self.seconds = seconds + 1.5e-7 + _A_CALL / self.ahead * job.program.remembers
-        self.seat(0)
+        self.restart(0)
 
-    def seat(self, count: int) -> None:
+    def restart(self, count: int) -> None:
         self.memories, self.stock, self.dealt = [self.program.memory] * count, np.zeros((self.ahead, count)), 0
 
-    def deal(self, seats: Seats) -> Floats:
+    def draw(self, players: Players) -> Floats:
         turn, self.dealt = self.dealt % self.ahead, self.dealt + 1
         if not self.program.remembers:
-            self.stock[0, seats], self.at = self.gains(self.at, len(seats))
+            self.stock[0, players], self.at = self.gains(self.at, len(players))
         elif not turn:
-            for seat in seats.tolist():
-                self.stock[:, seat], self.at = self.gains(self.at._replace(memory=self.memories[seat]), self.ahead)
-                self.memories[seat] = self.at.memory
-        return np.asarray(self.stock[turn, seats] - self.stake)
+            for player in players.tolist():
+                self.stock[:, player], self.at = self.gains(self.at._replace(memory=self.memories[player]), self.ahead)
+                self.memories[player] = self.at.memory
+        return np.asarray(self.stock[turn, players] - self.stake)
 
 
 def _tracer(job: Job) -> Callable[[Position, int], tuple[list[float], Position]]:

@@ -1,4 +1,4 @@
-"""A sitting's figures by playing many sittings, side by side."""
+"""A session's figures by playing many sessions, side by side."""
 
 from collections.abc import Callable, Sequence
 from math import ceil, floor, sqrt
@@ -8,8 +8,8 @@ import numpy as np
 
 from parsheet.bankroll.analytic import NAMES, Figures
 from parsheet.bankroll.pay_distribution import Floats
-from parsheet.bankroll.result import PERCENTILES, STREAK_PERCENTILES, Sitting
-from parsheet.bankroll.samplers import Dealer
+from parsheet.bankroll.result import PERCENTILES, STREAK_PERCENTILES, Session
+from parsheet.bankroll.samplers import Sampler
 from parsheet.bankroll.survival import Survival
 from parsheet.errors import OutOfReach
 from parsheet.model.values import Number
@@ -17,7 +17,7 @@ from parsheet.results import Z99, Figure, exact, simulated, unknown
 from parsheet.runtime.budget import Budget
 from parsheet.simulate.intervals import student
 
-MOST_SITTINGS = 200_000
+MOST_SESSIONS = 200_000
 _PILOT = 32
 _A_TURN = 3e-5
 _HAIR = 1e-7
@@ -29,46 +29,48 @@ class Played(NamedTuple):
     rounds: Floats
     streaks: Floats
     open: int
-    """How many sittings were still going when the work ran out."""
+    """How many sessions were still going when the work ran out."""
 
 
 def _play(
-    dealer: Dealer, count: int, start: float, ends: tuple[float, float], most: int | None, work: Budget
+    sampler: Sampler, count: int, start: float, ends: tuple[float, float], most: int | None, work: Budget
 ) -> Played:
     left, rounds = np.full(count, start), np.full(count, np.inf)
     run, streaks, playing, done = np.zeros(count), np.zeros(count), np.arange(count), 0
-    dealer.seat(count)
+    sampler.restart(count)
     while len(playing) and done != most:
-        if not work.allows(cost := _A_TURN + len(playing) * (dealer.seconds + 3e-8)):
+        if not work.allows(cost := _A_TURN + len(playing) * (sampler.seconds + 3e-8)):
             return Played(left, rounds, streaks, len(playing))
         work.spent += cost
-        nets, done = dealer.deal(playing), done + 1
+        nets, done = sampler.draw(playing), done + 1
         left[playing] = now = left[playing] + nets
         run[playing] = runs = (run[playing] + 1) * (nets < 0)
         streaks[playing] = np.maximum(streaks[playing], runs)
         going = (now >= ends[0]) & (now < ends[1])
         rounds[playing[~going]], playing = done, playing[going]
-        work.progress("playing sittings", int(100 * work.spent / work.budget), 100)
+        work.progress("playing sessions", int(100 * work.spent / work.budget), 100)
     rounds[playing] = done
     return Played(left, rounds, streaks, 0)
 
 
-def _as_many_as_fit(play: Callable[[int, Budget], Played], work: Budget, dealer: Dealer) -> Played:
-    """A few sittings, which are thrown away, tell how many the work allows."""
+def _as_many_as_fit(play: Callable[[int, Budget], Played], work: Budget, sampler: Sampler) -> Played:
+    """A few sessions, which are thrown away, tell how many the work allows."""
     trial = Budget(work.budget / 3, work.progress)
     pilot = play(_PILOT, trial)
     if pilot.open:
         return pilot
-    each = (float(pilot.rounds.mean()) + dealer.ahead - 1) * (dealer.seconds + 3e-8)
-    return play(int(min(MOST_SITTINGS, max(_PILOT, work.budget / 2 / each))), Budget(4 * work.budget, work.progress))
+    each = (float(pilot.rounds.mean()) + sampler.ahead - 1) * (sampler.seconds + 3e-8)
+    return play(int(min(MOST_SESSIONS, max(_PILOT, work.budget / 2 / each))), Budget(4 * work.budget, work.progress))
 
 
-def sample(dealer: Dealer, sitting: Sitting, work: Budget) -> tuple[Figures, int]:
-    """The figures, and the number of sittings played."""
-    start, hair = float(sitting.start), float(sitting.stake) * _HAIR
-    ends = float(sitting.stake) - hair, np.inf if sitting.goal is None else float(sitting.goal) - hair
-    played = _as_many_as_fit(lambda count, work: _play(dealer, count, start, ends, sitting.rounds, work), work, dealer)
-    found: Figures = dict.fromkeys(NAMES, unknown("sittings are too long to play out within the budget"))
+def sample(sampler: Sampler, session: Session, work: Budget) -> tuple[Figures, int]:
+    """The figures, and the number of sessions played."""
+    start, hair = float(session.start), float(session.stake) * _HAIR
+    ends = float(session.stake) - hair, np.inf if session.goal is None else float(session.goal) - hair
+    played = _as_many_as_fit(
+        lambda count, work: _play(sampler, count, start, ends, session.rounds, work), work, sampler
+    )
+    found: Figures = dict.fromkeys(NAMES, unknown("sessions are too long to play out within the budget"))
     if np.isfinite((median := _percentile(played.rounds, 50)).high or 0):
         found["median_rounds"] = median
     if not played.open:
@@ -81,28 +83,30 @@ def sample(dealer: Dealer, sitting: Sitting, work: Budget) -> tuple[Figures, int
             "mean_left": _mean(left),
         }
         found |= {percent: _percentile(left, percent) for percent in PERCENTILES}
-    if sitting.goal is None:
+    if session.goal is None:
         found["reach_goal"] = exact(0)
     return found, len(played.left)
 
 
-def sample_streaks(dealer: Dealer, rounds: int, work: Budget) -> dict[int, Figure]:
-    played = _as_many_as_fit(lambda count, work: _play(dealer, count, 0, (-np.inf, np.inf), rounds, work), work, dealer)
+def sample_streaks(sampler: Sampler, rounds: int, work: Budget) -> dict[int, Figure]:
+    played = _as_many_as_fit(
+        lambda count, work: _play(sampler, count, 0, (-np.inf, np.inf), rounds, work), work, sampler
+    )
     if played.open:
-        raise OutOfReach("sittings are too long to play out within the budget")
+        raise OutOfReach("sessions are too long to play out within the budget")
     return {percent: _percentile(played.streaks, percent) for percent in STREAK_PERCENTILES}
 
 
-def sample_lasting(
-    dealer: Dealer, stake: Number, starts: Sequence[Number], rounds: int, seconds: float
+def sample_survival(
+    sampler: Sampler, stake: Number, starts: Sequence[Number], rounds: int, seconds: float
 ) -> tuple[Survival, int]:
-    """The survival, whose error is the widest arm of a 99% interval, and the sittings played from each start."""
-    count = min(10_000, int(seconds / len(starts) / rounds / (dealer.seconds + 3e-8)))
+    """The survival, whose error is the widest arm of a 99% interval, and the sessions played from each start."""
+    count = min(10_000, int(seconds / len(starts) / rounds / (sampler.seconds + 3e-8)))
     if count < 100:
-        raise OutOfReach("sittings are too long to play out within the budget")
+        raise OutOfReach("sessions are too long to play out within the budget")
     ends, rows = (float(stake) * (1 - _HAIR), np.inf), []
     for start in starts:
-        played = _play(dealer, count, float(start), ends, rounds, Budget(np.inf))
+        played = _play(sampler, count, float(start), ends, rounds, Budget(np.inf))
         ruined = np.bincount(played.rounds[played.left < ends[0]].astype(int), minlength=rounds + 1)
         rows.append(1 - np.cumsum(ruined) / count)
     return Survival(np.array(rows), Z99 / 2 / sqrt(count)), count
@@ -131,6 +135,6 @@ def _percentile(values: Floats, percent: int) -> Figure:
     ordered, place = np.sort(values), len(values) * percent / 100
     spread = Z99 * sqrt(place * (1 - percent / 100)) + 1
     if place - spread < 1 or place + spread > len(values):
-        return unknown("too few sittings fit in the budget")
+        return unknown("too few sessions fit in the budget")
     value, low, high = (float(ordered[at - 1]) for at in (ceil(place), floor(place - spread), ceil(place + spread)))
     return simulated(value, (high - low) / (2 * Z99), low, high)

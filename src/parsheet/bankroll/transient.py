@@ -16,7 +16,7 @@ import numpy as np
 from flint import fmpq
 
 from parsheet.bankroll.fourier import convolved, quick_size, rounding
-from parsheet.bankroll.lattice import MOST_CELLS, Board, Chances, Ending
+from parsheet.bankroll.lattice import MOST_CELLS, Chances, Ending, Lattice
 from parsheet.bankroll.pay_distribution import EPSILON, Floats
 from parsheet.errors import OutOfReach
 from parsheet.runtime.budget import Budget
@@ -26,35 +26,35 @@ _TASK = "following every bankroll round by round"
 _EXACT_SECONDS = 0.25
 
 
-class Course(NamedTuple):
+class Transient(NamedTuple):
     ending: Ending
     over: Chances
     """The chance that play is over after each number of rounds from 0, as far as it was followed."""
 
 
-def follow(board: Board, rounds: int, work: Budget, *, to_median: bool = False) -> Course:
+def follow(lattice: Lattice, rounds: int, work: Budget, *, to_median: bool = False) -> Transient:
     """Up to `rounds`, or with `to_median` only until play is surely more likely over than not."""
-    if not board.walk.slack:
+    if not lattice.walk.slack:
         try:
-            return _Follower(board, Budget(_EXACT_SECONDS), exactly=True).run(rounds, to_median)
+            return _Propagator(lattice, Budget(_EXACT_SECONDS), exactly=True).run(rounds, to_median)
         except OutOfReach:
             pass
-    return _Follower(board, work, exactly=False).run(rounds, to_median)
+    return _Propagator(lattice, work, exactly=False).run(rounds, to_median)
 
 
-class _Follower:
-    def __init__(self, board: Board, work: Budget, *, exactly: bool) -> None:
-        walk = board.walk
-        self.board, self.work, self.exactly, self.loss = board, work, exactly, walk.loss
+class _Propagator:
+    def __init__(self, lattice: Lattice, work: Budget, *, exactly: bool) -> None:
+        walk = lattice.walk
+        self.lattice, self.work, self.exactly, self.loss = lattice, work, exactly, walk.loss
         self.kind: Any = object if exactly else float
-        near = np.flatnonzero(board.near)
+        near = np.flatnonzero(lattice.near)
         self.sources, self.targets, self.steps = walk.sources[near], walk.targets[near], walk.steps[near] + self.loss
         self.reach = int(self.steps.max(initial=0))
         if exactly:
             work.spend(len(walk.moves) * 2e-5, _TASK)
         self.chances = self._numbers([walk.moves[at].chance for at in near.tolist()] if exactly else walk.chances[near])
-        self.giants = self._numbers(board.exact_giants if exactly else board.giants)
-        self.low, self.live = board.start, self._numbers([1] + [0] * (walk.states - 1)).reshape(-1, 1)
+        self.giants = self._numbers(lattice.exact_giants if exactly else lattice.giants)
+        self.low, self.live = lattice.start, self._numbers([1] + [0] * (walk.states - 1)).reshape(-1, 1)
         self.ruined, self.reached = np.zeros(self.loss, self.kind), np.zeros(self.reach + 1, self.kind)
         self.visits = np.zeros(walk.states, self.kind)
         self.over: list[Any] = [0]
@@ -62,7 +62,7 @@ class _Follower:
         self.error = self.visits_error = 0.0
         self.pairs, self.pair_of = np.unique(self.targets * walk.states + self.sources, return_inverse=True)
         self._spectra: Callable[[int], Any] = lru_cache(maxsize=1)(self._transformed)
-        plain = not exactly and walk.states == 1 and board.top is None and 0 < self.loss <= 128
+        plain = not exactly and walk.states == 1 and lattice.top is None and 0 < self.loss <= 128
         self.leap = max(8, min(256, 512 // self.loss)) if plain and self.reach < 2**17 else 0
         self._powers: Floats | None = None
         self._powers_error = 0.0
@@ -72,7 +72,7 @@ class _Follower:
             return np.array(given, float)
         return np.array([fmpq(*Fraction(each).as_integer_ratio()) for each in given], object)
 
-    def run(self, rounds: int, to_median: bool) -> Course:
+    def run(self, rounds: int, to_median: bool) -> Transient:
         while (done := len(self.over) - 1) < rounds and self.live.size:
             if to_median and self.over[-1] >= (fmpq(1, 2) if self.exactly else 0.5 + self.error):
                 break
@@ -95,7 +95,7 @@ class _Follower:
         held = self.live.sum(axis=1)
         self.visits += held
         giant = held @ self.giants
-        moved, low, top = self._moved(), self.low - self.loss, self.board.top
+        moved, low, top = self._moved(), self.low - self.loss, self.lattice.top
         ruined = moved[:, : max(0, -low)].sum(axis=0)
         self.ruined[self.loss + low : self.loss + low + len(ruined)] += ruined
         ended = ruined.sum()
@@ -122,7 +122,7 @@ class _Follower:
             moved = np.zeros((states, length), self.kind)
             for source, target, step, chance in zip(self.sources, self.targets, self.steps, self.chances, strict=True):
                 moved[target, step : step + width] += self.live[source] * chance
-            self.error += 0 if self.exactly else self.board.slack + EPSILON * (terms + 40)
+            self.error += 0 if self.exactly else self.lattice.slack + EPSILON * (terms + 40)
             return moved
         size = quick_size(length)
         spectrum = np.fft.rfft(self.live, size)
@@ -133,7 +133,7 @@ class _Follower:
             products = np.add.reduceat(spectrum[self.pairs % states] * self._spectra(size), firsts)
             spectrum[:] = 0
             spectrum[targets] = products
-        self.error += self.board.slack + rounding(size) * (1 + states * (states > 1))
+        self.error += self.lattice.slack + rounding(size) * (1 + states * (states > 1))
         return np.fft.irfft(spectrum, size)[:, :length]
 
     def _transformed(self, size: int) -> Any:
@@ -171,7 +171,7 @@ class _Follower:
             self.over.append(self.over[-1] + ended)
         self.ruined += ruined.sum(axis=0)
         self.live, self.low = moved.reshape(1, -1), low
-        self.error += 2 * (self._powers_error + rounding(length) + count * (self.board.slack + margin * EPSILON))
+        self.error += 2 * (self._powers_error + rounding(length) + count * (self.lattice.slack + margin * EPSILON))
 
     def _raised(self) -> Floats:
         """The net win of each number of rounds up to a leap, all from the cell that a leap of losses leads to."""
@@ -195,9 +195,9 @@ class _Follower:
         self.live, self.low = self.live[:, below : len(held) - above], self.low + below
         self.error += 2 * _NEGLIGIBLE
 
-    def _course(self, rounds: int) -> Course:
-        board, live = self.board, self.live.sum(axis=0)
-        parts = [(self.low, live), (-self.loss, self.ruined), (board.top or 0, self.reached)]
+    def _course(self, rounds: int) -> Transient:
+        lattice, live = self.lattice, self.live.sum(axis=0)
+        parts = [(self.low, live), (-self.loss, self.ruined), (lattice.top or 0, self.reached)]
         parts = [(first, part) for first, part in parts if part.any()] or [(0, np.zeros(1, self.kind))]
         first = min(first for first, _ in parts)
         if (length := max(at + len(part) for at, part in parts) - first) > 4 * MOST_CELLS:
@@ -206,15 +206,15 @@ class _Follower:
         for at, part in parts:
             ends[at - first : at - first + len(part)] += part
         unplayed = rounds - len(self.over) + 1
-        if board.top is None:
+        if lattice.top is None:
             self.visits[0] += self.beyond * unplayed
-            beyond_from = board.start + (board.giant or 0) - rounds * self.loss
+            beyond_from = lattice.start + (lattice.giant or 0) - rounds * self.loss
         else:
-            beyond_from = board.giant or 0
+            beyond_from = lattice.giant or 0
         error = 0.0 if self.exactly else self.error + EPSILON * (len(self.over) + log2(length))
         visits_error = self.visits_error + error * (unplayed + 1)
         ending = Ending(first, ends, self.beyond, beyond_from, self.visits, error, visits_error)
-        return Course(ending, np.array(self.over, self.kind))
+        return Transient(ending, np.array(self.over, self.kind))
 
 
 def _negligible(chances: Floats) -> int:

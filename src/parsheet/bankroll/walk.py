@@ -12,7 +12,7 @@ from flint import ctx
 from numpy.typing import NDArray
 
 from parsheet.analysis.analysis import analyze
-from parsheet.bankroll.pay_distribution import EPSILON, Floats, common_unit
+from parsheet.bankroll.pay_distribution import EPSILON, Floats, PayDistribution, common_unit
 from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.scalars import ONE, PRECISION, figure
 from parsheet.exact.figures import figures
@@ -88,6 +88,17 @@ class Walk:
     @cached_property
     def targets(self) -> NDArray[np.int64]:
         return np.array([each.target for each in self.moves])
+
+    def independent(self) -> PayDistribution:
+        """The net win of a walk that has one state."""
+        chances: dict[int, float] = {}
+        for each in self.moves:
+            chances[each.net // self.unit] = chances.get(each.net // self.unit, 0) + float(each.chance)
+        steps = sorted(chances)
+        if steps[-1] - steps[0] > 1e200:
+            raise OutOfReach("the wins are too far apart")
+        places, masses = np.array([(float(each - steps[0]), chances[each]) for each in steps]).T
+        return PayDistribution(steps[0] * self.unit, self.unit, places, masses, self.slack + max(self.tails))
 
     def transitions(self, among: NDArray[np.bool_] | slice = slice(None)) -> Floats:
         """The chance of going from each state to each, by some of the moves."""

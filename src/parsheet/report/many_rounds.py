@@ -1,17 +1,25 @@
 """What many rounds come to: the range of the return, and how long a bankroll lasts."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from math import ceil, isfinite
+from typing import NamedTuple
 
-from parsheet.bankroll.pay_distribution import Law, law_of
-from parsheet.bankroll.quantiles import Quantile, sum_quantiles
+from parsheet.bankroll.pay_distribution import PayDistribution, pay_distribution
+from parsheet.bankroll.quantiles import Quantile, net_quantiles
+from parsheet.bankroll.samplers import sampler_of
+from parsheet.bankroll.sampling import sample_survival
 from parsheet.bankroll.survival import Survival, survival
+from parsheet.bankroll.walk import walk_of
+from parsheet.errors import OutOfReach
+from parsheet.model.game import Model, Play
 from parsheet.report.cells import Cell, Form, copy, worked
-from parsheet.report.dependence import Dependence, Questions
 from parsheet.report.document import Chart, Part, Remark, Row, Table
 from parsheet.report.plays import Headlines
 from parsheet.results import PlayResult
+from parsheet.rules.program import play_program
+from parsheet.runtime.budget import Budget
 
 Z = {90: 1.65, 95: 1.96, 99: 2.58}
 """For each level of confidence, z as PAR sheets round it."""
@@ -19,27 +27,59 @@ PLAYS = (1_000, 3_000, 10_000, 30_000, 100_000, 300_000, 1_000_000, 3_000_000, 1
 BANKROLLS = (20, 50, 100)
 ROUNDS = 1_000
 _SHOWN = (25, 50, 100, 250, 500, 1_000)
-_CELLS = 60
+_SECONDS = 3.0
+"""For each of the walk, the ranges and the survival, where rounds are not all alike."""
 _DIGITS = {"percent": 3, "decimal": 4}
 _LOOSEST = 0.02
 """The true range is not used if an end of it is unsure by more than this share of its width."""
 
 
-def _law(play: PlayResult) -> tuple[Law | None, str]:
-    """The distribution to build on, or why there is none."""
+class Dependence(NamedTuple):
+    """Many rounds of a play whose distribution does not tell them: one with memory, wagers or a jackpot."""
+
+    ranges: dict[int, list[Quantile]]
+    """The two ends of the net win, for as many numbers of plays as could be followed."""
+    survival: Survival | None
+    sittings: int
+    """How many the survival was simulated from, or 0."""
+
+
+def _varies(play: PlayResult) -> str:
+    """Why the rounds are not all alike, if they are not."""
     if play.long_run_variance is not None or play.states or play.jackpots:
-        return None, "each round depends on those before it"
-    if play.mean_staked is not None:
-        return None, "the amount staked varies from round to round"
-    if not play.distribution or not (law := law_of(play.distribution)):
+        return "each round depends on those before it"
+    return "the amount staked varies from round to round" * (play.mean_staked is not None)
+
+
+def _law(play: PlayResult) -> tuple[PayDistribution | None, str]:
+    """The distribution of net wins to build on, or why there is none."""
+    if why := _varies(play):
+        return None, why
+    if not play.distribution or not (law := pay_distribution(play.distribution, play.stake or 0)):
         return None, "the distribution of wins is not known"
     return law, ""
 
 
-def questions(play: PlayResult, confidence: int) -> Questions | None:
-    """What is to be asked of a play with a stake whose rounds are not all alike."""
-    varies = play.long_run_variance is not None or play.states or play.jackpots or play.mean_staked is not None
-    return Questions(PLAYS, _levels(confidence), BANKROLLS, ROUNDS) if varies and play.stake else None
+def dependence(
+    model: Model, play: Play, found: PlayResult, confidence: int, strategy: str | None, seed: int | None
+) -> Dependence | None:
+    """None if the rounds are all alike, or have no stake. With no `seed` nothing is simulated."""
+    if not (play.stake and _varies(found)):
+        return None
+    program = play_program(model, play, strategy=strategy)
+    starts, ranges = [play.stake * each for each in BANKROLLS], {}
+    with suppress(OutOfReach):
+        if not program.uses("choose"):  # Best play would have to be found again.
+            walk, work = walk_of(model, play, strategy, Budget(_SECONDS)), Budget(_SECONDS)
+            with suppress(OutOfReach):
+                for plays in () if program.uses("wager") else PLAYS:
+                    ranges[plays] = net_quantiles(walk, plays, _levels(confidence), work)
+            return Dependence(ranges, survival(walk, play.stake, starts, ROUNDS, Budget(_SECONDS)), 0)
+    with suppress(OutOfReach):
+        if seed is not None:
+            sampler, _ = sampler_of(model, play, strategy, None, seed)
+            return Dependence(ranges, *sample_survival(sampler, play.stake, starts, ROUNDS, _SECONDS))
+    return Dependence(ranges, None, 0)
 
 
 def _levels(confidence: int) -> tuple[float, float]:
@@ -51,20 +91,22 @@ def horizon_parts(
 ) -> Iterator[Part]:
     law, lacking = _law(play)
     sampled = play.distribution is not None and play.distribution.tail.grade == "simulated"
-    totals = {}
+    nets = more.ranges if more else {}
     if law and not sampled:
-        totals = {plays: sum_quantiles(law, plays, _levels(confidence)) for plays in PLAYS}
-    for plays, ends in more.ranges.items() if more else ():
-        totals[plays] = [Quantile(*(each + float(plays * (play.stake or 0)) for each in end)) for end in ends]
+        nets = {plays: net_quantiles(law, plays, _levels(confidence)) for plays in PLAYS}
+    totals = {
+        plays: [Quantile(*(each + float(plays * (play.stake or 0)) for each in end)) for end in ends]
+        for plays, ends in nets.items()
+    }
     why = lacking or "the distribution of wins is only simulated" * sampled
     yield from _ranges(play, heads, confidence, totals, float(law.unit) if law else 0.0, why)
     if play.stake is None:
         return
     if more and more.survival:
-        said = f" It is from {more.sittings:,} simulated sittings of each." * bool(more.sittings)
+        said = f" It is from {more.sittings:,} simulated sessions of each." * bool(more.sittings)
         yield from _survival(more.survival, more.survival.error, "simulated" if more.sittings else "numeric", said)
     elif law:
-        found = survival(law, play.stake, [play.stake * each for each in BANKROLLS], ROUNDS, _CELLS)
+        found = survival(law, play.stake, [play.stake * each for each in BANKROLLS], ROUNDS)
         said = " It rests on the simulated wins, which may lack the rarest." * sampled
         yield from _survival(found, None if sampled else found.error, "simulated" if sampled else "numeric", said)
     else:
