@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import parsheet
-from parsheet.bankroll import absorption, transient
+from parsheet.bankroll import absorption
 from parsheet.bankroll.result import PERCENTILES
+from parsheet.runtime.budget import ALLOWANCES
 
 SCALARS = ("ruin", "reach_goal", "ahead", "mean_rounds", "median_rounds", "mean_left")
 
@@ -93,7 +94,7 @@ def folder(tmp_path_factory):
 @given(machines(), st.sampled_from([1, 2, 3]), st.integers(3, 9), st.sampled_from([None, 10, 14]), st.integers(1, 14))
 def test_so_many_rounds_agree_with_a_plain_walk(folder, floats, machine, stake, start, goal, rounds):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(transient, "_EXACT_SECONDS", 0 if floats else 10)
+        patch.setitem(ALLOWANCES, "exact bankroll", 0 if floats else 10)
         found = game_of(folder, machine, stake).bankroll(start, goal=goal, rounds=rounds)
     assert_true(found, walked(machine, stake, start, goal, rounds))
     assert floats or {each.grade for each in figures(found).values()} == {"exact"}
@@ -127,7 +128,7 @@ def test_play_until_ruin_agrees_with_a_plain_walk(folder, machine, stake):
 
 @pytest.mark.parametrize(("stake", "start", "rounds"), [(15, 200, 120), (15, 700, 130), (70, 700, 60)])
 def test_many_rounds_at_a_leap_agree_with_a_plain_walk(folder, monkeypatch, stake, start, rounds):
-    monkeypatch.setattr(transient, "_EXACT_SECONDS", 0)
+    monkeypatch.setitem(ALLOWANCES, "exact bankroll", 0)
     machine = [[(0, 0, 0), (0, 0, 0), (stake - 4, 0, 0), (2 * stake + 7, 0, 0)]]
     found = game_of(folder, machine, stake).bankroll(start, rounds=rounds)
     assert_true(found, walked(machine, stake, start, None, rounds, float), 1e-11)

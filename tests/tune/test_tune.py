@@ -245,11 +245,11 @@ def test_no_offer_of_a_strip_breaks_a_rule(seed):
     import numpy as np
 
     from parsheet.tune.strips import Strip
-    from parsheet.tune.variables import Survey
+    from parsheet.tune.variables import Prober
 
     random = Random(seed)
     start = ("S", *random.choices("AKQW", k=9), "S", *random.choices("AKQW", k=random.randrange(2, 9)))
-    dial = Strip("", (), (), start, 3, frozenset("W"), frozenset("S"), frozenset("S"), False)
+    variable = Strip("", (), (), start, 3, frozenset("W"), frozenset("S"), frozenset("S"), False)
     seen = [start]
 
     def probe(strip):
@@ -257,10 +257,10 @@ def test_no_offer_of_a_strip_breaks_a_rule(seed):
         return np.array([random.random()])
 
     for _ in range(4):
-        offer = dial.offer(random.choice(seen), Survey(probe, random, False, True, False))
-        rates = [at for at, each in enumerate(offer.levers) if not each.measured]
+        offer = variable.offer(random.choice(seen), Prober(probe, random, False, True, False))
+        rates = [at for at, each in enumerate(offer.moves) if not each.measured]
         steps = dict(zip(random.sample(rates, 2), (1, -1), strict=True)) if rates else {}
-        seen += filter(None, [offer.setting([steps.get(at, 0) for at in range(len(offer.levers))])])
+        seen += filter(None, [offer.setting([steps.get(at, 0) for at in range(len(offer.moves))])])
     for strip in seen:
         assert (set(strip), stacks(strip)) == (set(start), stacks(start))
         assert [each == "W" for each in strip] == [each == "W" for each in start]

@@ -18,7 +18,7 @@ from parsheet.model.game import Model, Play
 from parsheet.model.values import Number, text, tidy
 from parsheet.results import PlayResult, band_edges, to_float
 from parsheet.rules.program import play_program
-from parsheet.runtime.budget import Budget
+from parsheet.runtime.budget import SHARES, Budget
 from parsheet.runtime.options import Options
 from parsheet.sheets.log import Entry, Log
 
@@ -37,14 +37,14 @@ class Totals(NamedTuple):
 def audit(model: Model, play: Play, given: Totals | Log, options: Options, confidence: float) -> Audit:
     if not 50 <= confidence <= 99.999:
         raise GameError(f"the confidence is a percentage from 50 to 99.999, not {confidence:g}")
-    budget, strategy, progress = options.budget, options.strategy, options.progress
+    work, strategy = Budget(options.budget, options.progress), options.strategy
     program, stake = play_program(model, play, strategy=strategy), play.stake or 1
     wagers, walk, lacking = program.uses("wager"), None, None
     rounds, staked, paid = _totals(given, stake, wagers)
     result = analyze(model, [play], options, detail="moments")
     figures, warnings = result.plays[play.name], list(result.warnings)
     try:
-        walk = walk_of(model, play, strategy, Budget(budget, progress))
+        walk = walk_of(model, play, strategy, work)
     except OutOfReach as error:
         lacking = error
     outside = (100 - confidence) / 200
@@ -67,7 +67,7 @@ def audit(model: Model, play: Play, given: Totals | Log, options: Options, confi
     try:
         if walk is None:
             raise lacking or OutOfReach("")
-        allowed = true_range(walk, rounds, outside, Budget(budget / 8, progress))
+        allowed = true_range(walk, rounds, outside, work.share("audit range"))
         warnings += ["the memory is taken to have been at its first values when the count began"] * (walk.states > 1)
     except OutOfReach as error:
         allowed = normal_range(figures, rounds, outside)
@@ -107,7 +107,9 @@ def audit(model: Model, play: Play, given: Totals | Log, options: Options, confi
 
 def _sample(model: Model, play: Play, rounds: int, options: Options) -> PlayResult:
     """So many more rounds than were audited that a win which they lack would hardly have come in those."""
-    count = min(_MOST_SAMPLED, affordable_rounds(model, play, options.budget / 24, options.strategy))
+    count = min(
+        _MOST_SAMPLED, affordable_rounds(model, play, options.budget * SHARES["audit sample"], options.strategy)
+    )
     if count < 100 * rounds:
         raise OutOfReach("too few rounds can be simulated")
     sample, _ = Simulator(options, distribution=True).play(model, play, count)

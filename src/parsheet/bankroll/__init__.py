@@ -9,6 +9,7 @@ from parsheet.errors import GameError, OutOfReach
 from parsheet.model.game import Model, Play
 from parsheet.model.values import Number, text
 from parsheet.results import unknown
+from parsheet.runtime.budget import Budget
 from parsheet.runtime.options import Options
 
 if TYPE_CHECKING:
@@ -33,10 +34,9 @@ def bankroll(
     from parsheet.bankroll.sampling import sample, sample_streaks
     from parsheet.bankroll.streaks import longest_streak
     from parsheet.bankroll.walk import walk_of
-    from parsheet.runtime.budget import Budget
 
     session = _session(play, start, goal, rounds)
-    budget, seed, strategy, progress = options.budget, options.seed, options.strategy, options.progress
+    work, seed, strategy = Budget(options.budget, options.progress), options.seed, options.strategy
     warnings, walk, sittings = list(model.warnings), None, None
     found: Figures = {}
 
@@ -47,8 +47,8 @@ def bankroll(
         return made
 
     try:
-        walk = walk_of(model, play, strategy, Budget(budget, progress))
-        reason(walk, session, Budget(budget / 4, progress), found)
+        walk = walk_of(model, play, strategy, work)
+        reason(walk, session, work.share("bankroll"), found)
         if not all(name in found for name in NAMES):
             raise OutOfReach("a percentile of what is left lies among wins that are too large to follow")
     except OutOfReach as error:
@@ -57,7 +57,7 @@ def bankroll(
         warnings.append(f"{error}; so {'some' if found else 'the'} figures are {'unknown' if exact else 'simulated'}")
         sampled: Figures = dict.fromkeys(NAMES, unknown(str(error)))
         if not exact:
-            sampled, sittings = sample(sampler(), session, Budget(budget / 8, progress))
+            sampled, sittings = sample(sampler(), session, work.share("simulation"))
         found = sampled | found
     median = found["median_rounds"].value
     streaks = dict.fromkeys(STREAK_PERCENTILES, unknown("the median length of a session is not known"))
@@ -65,12 +65,12 @@ def bankroll(
         streaks = dict.fromkeys(STREAK_PERCENTILES, unknown("a session is too long to follow within the budget"))
         with suppress(OutOfReach):
             if walk and walk.listed >= 0:
-                work = Budget(budget / 4, progress)
-                streaks = {percent: longest_streak(walk, int(median), percent, work) for percent in streaks}
+                share = work.share("streaks")
+                streaks = {percent: longest_streak(walk, int(median), percent, share) for percent in streaks}
             elif walk and not any(walk.tails):
                 streaks = dict.fromkeys(streaks, found["median_rounds"])
             elif sittings:
-                streaks = sample_streaks(sampler(), int(median), Budget(budget / 24, progress))
+                streaks = sample_streaks(sampler(), int(median), work.share("sampled streaks"))
     if _may_overdraw(model, play, strategy, -walk.loss * walk.unit if walk else 0):
         warnings.append("a round may cost more than its opening stake; it is played out even so, and may leave a debt")
     return Bankroll(

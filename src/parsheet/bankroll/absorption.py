@@ -12,7 +12,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from parsheet.bankroll.fourier import convolved, rounding
-from parsheet.bankroll.lattice import Lattice, Chances, Ending
+from parsheet.bankroll.lattice import Chances, Ending, Lattice
 from parsheet.bankroll.pay_distribution import EPSILON, Floats
 from parsheet.errors import OutOfReach
 from parsheet.runtime.budget import Budget
@@ -53,7 +53,7 @@ def ending(lattice: Lattice, work: Budget) -> Ending:
     a_round = lattice.slack + rounding(moved.shape[1]) * walk.states
     error = float(np.abs(left_over).sum() + a_round * np.abs(visits).sum())
     # The mean rounds from the worst place bound what any misplaced chance can do to the visits.
-    short = float(np.abs(1 + _moved(lattice, times, backwards=True) - times).max()) + a_round * float(np.abs(times).max())
+    short = float(np.abs(1 + _moved(lattice, times, backwards=True) - times).max() + a_round * np.abs(times).max())
     if not short < 0.5:
         raise OutOfReach(_ENDLESS)
     moved[:, inner] = 0

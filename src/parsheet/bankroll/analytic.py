@@ -209,7 +209,7 @@ def _under_a_ceiling(
     with suppress(OutOfReach):
         while (doubt := unsure(lattice, float(1 - found[1].chance(None, 0)))) > max(_SETTLED, 4 * found[1].error):
             lattice = Lattice.of(walk, session, None, start + (room := room * 2))
-            if absorption.cost(lattice) > work.budget / (3 if doubt > 1e-5 else 30):
+            if absorption.cost(lattice) > work.portion("finer lattice" if doubt > 1e-5 else "finest lattice"):
                 break
             found = lattice, absorption.ending(lattice, work)
     return found

@@ -41,26 +41,25 @@ def _play(
     while len(playing) and done != most:
         if not work.allows(cost := _A_TURN + len(playing) * (sampler.seconds + 3e-8)):
             return Played(left, rounds, streaks, len(playing))
-        work.spent += cost
+        work.book(cost)
         nets, done = sampler.draw(playing), done + 1
         left[playing] = now = left[playing] + nets
         run[playing] = runs = (run[playing] + 1) * (nets < 0)
         streaks[playing] = np.maximum(streaks[playing], runs)
         going = (now >= ends[0]) & (now < ends[1])
         rounds[playing[~going]], playing = done, playing[going]
-        work.progress("playing sessions", int(100 * work.spent / work.budget), 100)
+        work.progress("playing sessions", int(100 * work.spent / work.seconds), 100)
     rounds[playing] = done
     return Played(left, rounds, streaks, 0)
 
 
 def _as_many_as_fit(play: Callable[[int, Budget], Played], work: Budget, sampler: Sampler) -> Played:
     """A few sessions, which are thrown away, tell how many the work allows."""
-    trial = Budget(work.budget / 3, work.progress)
-    pilot = play(_PILOT, trial)
+    pilot = play(_PILOT, work.share("pilot"))
     if pilot.open:
         return pilot
     each = (float(pilot.rounds.mean()) + sampler.ahead - 1) * (sampler.seconds + 3e-8)
-    return play(int(min(MOST_SESSIONS, max(_PILOT, work.budget / 2 / each))), Budget(4 * work.budget, work.progress))
+    return play(int(min(MOST_SESSIONS, max(_PILOT, work.portion("sample") / each))), work.share("sample overrun"))
 
 
 def sample(sampler: Sampler, session: Session, work: Budget) -> tuple[Figures, int]:

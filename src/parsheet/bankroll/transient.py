@@ -23,7 +23,6 @@ from parsheet.runtime.budget import Budget
 
 _NEGLIGIBLE = 1e-14
 _TASK = "following every bankroll round by round"
-_EXACT_SECONDS = 0.25
 
 
 class Transient(NamedTuple):
@@ -36,7 +35,7 @@ def follow(lattice: Lattice, rounds: int, work: Budget, *, to_median: bool = Fal
     """Up to `rounds`, or with `to_median` only until play is surely more likely over than not."""
     if not lattice.walk.slack:
         try:
-            return _Propagator(lattice, Budget(_EXACT_SECONDS), exactly=True).run(rounds, to_median)
+            return _Propagator(lattice, Budget.fixed("exact bankroll"), exactly=True).run(rounds, to_median)
         except OutOfReach:
             pass
     return _Propagator(lattice, work, exactly=False).run(rounds, to_median)
@@ -87,7 +86,7 @@ class _Propagator:
             # Give up early what will surely not be finished.
             pace = (self.work.spent - before) / (len(self.over) - 1 - done)
             if done > 16 and float(self.over[-1]) < 0.01 and not self.work.allows(pace * min(rounds - done, 2 * done)):
-                raise OutOfReach(f"{_TASK} is past the budget of {self.work.budget:g} s")
+                raise self.work.exceeded(_TASK)
             self.work.progress("following the bankroll", done, None if to_median else rounds)
         return self._course(rounds)
 

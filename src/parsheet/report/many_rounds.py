@@ -19,7 +19,7 @@ from parsheet.report.document import Chart, Part, Remark, Row, Table
 from parsheet.report.plays import Headlines
 from parsheet.results import PlayResult
 from parsheet.rules.program import play_program
-from parsheet.runtime.budget import Budget
+from parsheet.runtime.budget import ALLOWANCES, Budget
 
 Z = {90: 1.65, 95: 1.96, 99: 2.58}
 """For each level of confidence, z as PAR sheets round it."""
@@ -27,8 +27,6 @@ PLAYS = (1_000, 3_000, 10_000, 30_000, 100_000, 300_000, 1_000_000, 3_000_000, 1
 BANKROLLS = (20, 50, 100)
 ROUNDS = 1_000
 _SHOWN = (25, 50, 100, 250, 500, 1_000)
-_SECONDS = 3.0
-"""For each of the walk, the ranges and the survival, where rounds are not all alike."""
 _DIGITS = {"percent": 3, "decimal": 4}
 _LOOSEST = 0.02
 """The true range is not used if an end of it is unsure by more than this share of its width."""
@@ -70,15 +68,15 @@ def dependence(
     starts, ranges = [play.stake * each for each in BANKROLLS], {}
     with suppress(OutOfReach):
         if not program.uses("choose"):  # Best play would have to be found again.
-            walk, work = walk_of(model, play, strategy, Budget(_SECONDS)), Budget(_SECONDS)
+            walk, work = walk_of(model, play, strategy, Budget.fixed("dependence")), Budget.fixed("dependence")
             with suppress(OutOfReach):
                 for plays in () if program.uses("wager") else PLAYS:
                     ranges[plays] = net_quantiles(walk, plays, _levels(confidence), work)
-            return Dependence(ranges, survival(walk, play.stake, starts, ROUNDS, Budget(_SECONDS)), 0)
+            return Dependence(ranges, survival(walk, play.stake, starts, ROUNDS, Budget.fixed("dependence")), 0)
     with suppress(OutOfReach):
         if seed is not None:
             sampler, _ = sampler_of(model, play, strategy, None, seed)
-            return Dependence(ranges, *sample_survival(sampler, play.stake, starts, ROUNDS, _SECONDS))
+            return Dependence(ranges, *sample_survival(sampler, play.stake, starts, ROUNDS, ALLOWANCES["dependence"]))
     return Dependence(ranges, None, 0)
 
 
@@ -213,3 +211,7 @@ def _survival(found: Survival, margin: float | None, grade: str, said: str) -> I
         yield Table(title, header, rows, note=note, only="page" if only == "page" else "workbook")
     lines = {name: list(each.values()) for name, each in series.items()}
     yield Chart("Survival of a bankroll", "lines", ("Rounds", "Still in play"), list(rounds.values()), lines)
+
+
+def questions(play: PlayResult, confidence: int) -> tuple[PlayResult, int] | None:
+    return play, confidence

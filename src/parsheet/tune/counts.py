@@ -1,4 +1,4 @@
-"""The dial of some counts with a fixed total: a reel's weights or counts, a chance, or a deck.
+"""The variable of some counts with a fixed total: a reel's weights or counts, a chance, or a deck.
 
 What is there stays there, and what is not stays away.
 """
@@ -13,7 +13,18 @@ from random import Random
 from parsheet.gamefile.editing import meaning, node_at, with_node
 from parsheet.gamefile.nodes import Node, read_share
 from parsheet.gamefile.yaml_writer import flow, node_of, number_text, plain
-from parsheet.tune.variables import Change, Limit, Offer, Part, Setting, Stock, Survey, Vector, switch, transfers
+from parsheet.tune.variables import (
+    Change,
+    Limit,
+    Neighbourhood,
+    Part,
+    Prober,
+    Setting,
+    Stock,
+    Vector,
+    switch,
+    transfers,
+)
 
 LADDERS = 16
 FINEST = 1_000
@@ -21,7 +32,7 @@ FINEST = 1_000
 
 
 @dataclass(frozen=True)
-class Tally:
+class Counts:
     place: str
     part: Part
     names: tuple[str, ...]
@@ -45,10 +56,10 @@ class Tally:
             if before != after:
                 yield Change(self.place, name, number_text(before * self.unit), number_text(after * self.unit))
 
-    def offer(self, setting: Setting, survey: Survey) -> Offer:
+    def offer(self, setting: Setting, prober: Prober) -> Neighbourhood:
         members: dict[Hashable, list[int]] = {}
         for at, kind in enumerate(self.kinds):
-            if kind is not None and self.start[at] and not (survey.sketching and kind in self.special):
+            if kind is not None and self.start[at] and not (prober.approximate and kind in self.special):
                 members.setdefault(kind, []).append(at)
         stocks = {
             kind: Stock(sum(setting[at] for at in ats), sum(self.start[at] for at in ats), len(ats))
@@ -64,15 +75,15 @@ class Tally:
             return tuple(counts)
 
         def moved(source: Hashable, sink: Hashable) -> Vector | None:
-            return survey.probe(stepped({source: -1, sink: 1}))
+            return prober.probe(stepped({source: -1, sink: 1}))
 
-        kinds, levers, limits = transfers(stocks, moved)
+        kinds, moves, limits = transfers(stocks, moved)
         edits: list[dict[Hashable, int]] = [{kind: 1} for kind in kinds]
-        hub, transferred = _ladders(stocks, survey.random)
-        for edit in transferred if survey.again and not survey.sketching else ():
-            if (effect := survey.probe(stepped(edit))) is not None:
+        hub, transferred = _ladders(stocks, prober.random)
+        for edit in transferred if prober.again and not prober.approximate else ():
+            if (effect := prober.probe(stepped(edit))) is not None:
                 edits.append(edit)
-                levers.append(switch(effect, self.distance(stepped(edit)) - self.distance(setting)))
+                moves.append(switch(effect, self.distance(stepped(edit)) - self.distance(setting)))
         for kind, stock in stocks.items() if len(edits) > len(kinds) else ():
             touching = {at: edit[kind] for at, edit in enumerate(edits) if kind in edit}
             limits.append(Limit(touching, stock.least - stock.now, inf))
@@ -82,7 +93,7 @@ class Tally:
             taken = list(zip(edits, steps, strict=True))
             return stepped({kind: sum(edit.get(kind, 0) * step for edit, step in taken) for kind in stocks})
 
-        return Offer(chosen, levers, limits)
+        return Neighbourhood(chosen, moves, limits)
 
 
 def _ladders(stocks: dict[Hashable, Stock], random: Random) -> tuple[Hashable, list[dict[Hashable, int]]]:
@@ -129,8 +140,8 @@ def of_numbers(
     cells: dict[str, tuple[str | int, ...]],
     kinds: Sequence[Hashable | None],
     special: frozenset[Hashable],
-) -> Tally:
-    """The tally of some numbers of a part, each by its name and the way to it. An expression holds."""
+) -> Counts:
+    """The counts of some numbers of a part, each by its name and the way to it. An expression holds."""
     numbers = [_written(node_at(tree, (*part, *keys))) or Fraction(0) for keys in cells.values()]
     grain = lcm(*(each.denominator for each in numbers))
     unit = Fraction(1, 1 if grain == 1 else lcm(grain, FINEST))
@@ -145,11 +156,11 @@ def of_numbers(
                 )
         return node
 
-    return Tally(place, part, tuple(cells), start, tuple(kinds), special, write, unit)
+    return Counts(place, part, tuple(cells), start, tuple(kinds), special, write, unit)
 
 
-def of_entries(place: str, part: Part, tree: Node, kept: frozenset[str]) -> Tally:
-    """The tally of a list whose entries may repeat. Entries are changed where they stand, from the last."""
+def of_entries(place: str, part: Part, tree: Node, kept: frozenset[str]) -> Counts:
+    """The counts of a list whose entries may repeat. Entries are changed where they stand, from the last."""
     entries = node_at(tree, part).items(place)
     samples = {meaning(each): each for each in entries}
     start = Counter(map(meaning, entries))
@@ -165,4 +176,4 @@ def of_entries(place: str, part: Part, tree: Node, kept: frozenset[str]) -> Tall
 
     names = tuple(each.content if isinstance(each.content, str) else flow(each) for each in samples.values())
     kinds = tuple(None if name in kept else at for at, name in enumerate(names))
-    return Tally(place, part, names, tuple(start.values()), kinds, frozenset(kinds), write)
+    return Counts(place, part, names, tuple(start.values()), kinds, frozenset(kinds), write)

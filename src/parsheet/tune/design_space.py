@@ -1,6 +1,6 @@
-"""A game with its dials: finds what may move, and builds the game that any design describes.
+"""A game with its variables: finds what may move, and builds the game that any design describes.
 
-Dials change the game's tree, which is then read as any file is. So slots that are `like` another follow it, and the
+Variables change the game's tree, which is then read as any file is. So slots that are `like` another follow it, and the
 game that was measured is the game that gets written.
 """
 
@@ -23,36 +23,38 @@ from parsheet.rules.program import play_program
 from parsheet.tune.counts import of_entries, of_numbers
 from parsheet.tune.pays import pays_of
 from parsheet.tune.strips import Strip
-from parsheet.tune.variables import Change, Design, Dial, Part
+from parsheet.tune.variables import Change, Design, Part, Variable
 
 SORTS = ("reels", "weights", "pays", "chances")
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class DesignSpace:
     path: Path
     tree: Node
     play: str
     slots: tuple[str, ...]
     """Those that the play spins."""
-    dials: tuple[Dial, ...]
+    variables: tuple[Variable, ...]
     restack: bool
 
     @property
     def start(self) -> Design:
-        return tuple(dial.start for dial in self.dials)
+        return tuple(variable.start for variable in self.variables)
 
     def distance(self, design: Design) -> int:
-        return sum(dial.distance(setting) for dial, setting in zip(self.dials, design, strict=True))
+        return sum(variable.distance(setting) for variable, setting in zip(self.variables, design, strict=True))
 
     def changes(self, design: Design) -> tuple[Change, ...]:
-        return tuple(each for dial, setting in zip(self.dials, design, strict=True) for each in dial.changes(setting))
+        return tuple(
+            each for variable, setting in zip(self.variables, design, strict=True) for each in variable.changes(setting)
+        )
 
     def built(self, design: Design) -> tuple[Node, dict[Part, Node]]:
         """A design's tree, and the parts in which it differs from the original."""
         tree, parts = self.tree, {}
-        for dial, setting in zip(self.dials, design, strict=True):
-            for part, node in dial.parts(tree, setting) if setting != dial.start else ():
+        for variable, setting in zip(self.variables, design, strict=True):
+            for part, node in variable.parts(tree, setting) if setting != variable.start else ():
                 tree, parts[part] = with_node(tree, part, node), node
         return tree, parts
 
@@ -60,11 +62,13 @@ class Blueprint:
         return tree_model(self.path, self.built(design)[0])
 
 
-def blueprint(path: Path, tree: Node, play: str, move: Sequence[str], keep: Sequence[str], restack: bool) -> Blueprint:
+def design_space(
+    path: Path, tree: Node, play: str, move: Sequence[str], keep: Sequence[str], restack: bool
+) -> DesignSpace:
     """`tree` is a whole game, with no variants and no spreadsheets."""
     finder = _Finder(tree, tree_model(path, tree), play, keep, restack)
-    dials = {dial.place: dial for dial in finder.dials(move)}
-    return Blueprint(path, tree, play, tuple(each.name for each in finder.slots), tuple(dials.values()), restack)
+    variables = {variable.place: variable for variable in finder.variables(move)}
+    return DesignSpace(path, tree, play, tuple(each.name for each in finder.slots), tuple(variables.values()), restack)
 
 
 @dataclass
@@ -130,7 +134,7 @@ class _Finder:
     def _source(self, name: str) -> Part:
         return ("chance" if name in self.model.chances else "decks", name)
 
-    def dials(self, move: Sequence[str]) -> Iterator[Dial]:
+    def variables(self, move: Sequence[str]) -> Iterator[Variable]:
         sources = [*self.model.chances, *self.model.decks]
         paying: list[Slot] = []
         for word in move or ["" if self.slots else "chances"]:
@@ -145,12 +149,12 @@ class _Finder:
                 raise GameError(f"the play {self.play!r} spins no slot named {only!r}{known}")
             elif sort == "chances":
                 used = {each.name for each in self._constants if isinstance(each, Chance | Dice | Deck)}
-                found = [dial for name in sources if name in used for dial in self._drawn(name)]
+                found = [variable for name in sources if name in used for variable in self._drawn(name)]
             elif sort == "pays" and slots:
                 paying += slots
                 continue
             else:
-                found = [dial for slot in slots for dial in self._of_slot(slot, sort)]
+                found = [variable for slot in slots for variable in self._of_slot(slot, sort)]
             if not found:
                 hint = "; list the outcomes of dice that may be loaded" if sort in ("chances", *sources) else ""
                 raise GameError(f"the play {self.play!r} has no {word} that can move{hint}", self.model.where)
@@ -158,7 +162,7 @@ class _Finder:
         if paying:
             yield pays_of(self.tree, paying, self._owner, self._kept)
 
-    def _drawn(self, name: str) -> list[Dial]:
+    def _drawn(self, name: str) -> list[Variable]:
         part = self._source(name)
         node = node_at(self.tree, part)
         if isinstance(node.content, list):
@@ -168,7 +172,7 @@ class _Finder:
         kinds = [None if each in self._kept else each for each in node.content]
         return [of_numbers(name, part, self.tree, {each: (each,) for each in node.content}, kinds, frozenset(kinds))]
 
-    def _of_slot(self, slot: Slot, sort: str) -> Iterator[Dial]:
+    def _of_slot(self, slot: Slot, sort: str) -> Iterator[Variable]:
         """With no sort, the weights of a slot that has them and the symbols of any other."""
         weighted = slot.reels[0].weights is not None
         key = sort or ("weights" if weighted else "reels")

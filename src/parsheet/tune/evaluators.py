@@ -1,8 +1,8 @@
-"""Two ways to measure a design: the exact engine, and a sketch that costs a fraction of it.
+"""Two ways to measure a design: the exact engine, and a surrogate that costs a fraction of it.
 
-The sketch works out single spins of each slot, and knows nothing of the rules. While the symbols that the rules look
+The surrogate works out single spins of each slot, and knows nothing of the rules. While the symbols that the rules look
 for stay put, a play's return is a constant plus a multiple of each slot's mean, whatever its free spins and bonuses.
-A few exact measurements fix those multiples. For other figures, and for cascades, the sketch is only a guide.
+A few exact measurements fix those multiples. For other figures, and for cascades, the surrogate is only a guide.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,17 +10,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from flint import ctx
 
 from parsheet.errors import GameError
-from parsheet.exact.algebra.scalars import PRECISION
-from parsheet.exact.figures.figures import Detail
-from parsheet.exact.plays import analyze_play
-from parsheet.exact.reels.spin import Spin
+from parsheet.exact import Detail, Spin, analyze_play
 from parsheet.model.game import Model
 from parsheet.model.slot import Slot
 from parsheet.runtime.budget import Budget
-from parsheet.tune.design_space import Blueprint
+from parsheet.tune.design_space import DesignSpace
 from parsheet.tune.targets import Target, top_line_award
 from parsheet.tune.variables import Design, Vector
 
@@ -49,10 +45,10 @@ def detail_for(targets: Sequence[Target]) -> Detail:
 
 
 @dataclass
-class Gauge:
+class Evaluator:
     """Measures each design once, and knows the best that it has seen."""
 
-    blueprint: Blueprint
+    space: DesignSpace
     targets: Sequence[Target]
     read: Callable[[Design, Budget], Vector]
     budget: float
@@ -71,7 +67,7 @@ class Gauge:
             try:
                 values = tuple(self.read(design, work).tolist())
                 miss = sum(abs(each.gap(value)) / each.size for each, value in zip(self.targets, values, strict=True))
-                trial = Trial(miss, self.blueprint.distance(design), design, values)
+                trial = Trial(miss, self.space.distance(design), design, values)
                 self.best = min(self.best or trial, trial)
             except GameError:
                 pass
@@ -79,26 +75,25 @@ class Gauge:
             self.spent += LEAST_WORK + work.spent
         return self.trials[design]
 
-    def aiming_at(self, targets: Sequence[Target]) -> "Gauge":
-        """A gauge with other ranges for the same figures, which shares these measurements."""
+    def aiming_at(self, targets: Sequence[Target]) -> "Evaluator":
+        """An evaluator with other ranges for the same figures, which shares these measurements."""
 
         def read(design: Design, work: Budget) -> Vector:
             spent, trial = self.spent, self(design)
             if trial is None:
                 raise GameError("this design is no game")
-            work.spent = self.spent - spent
+            work.book(self.spent - spent)
             return np.array(trial.values)
 
-        return Gauge(self.blueprint, targets, read, self.budget, self.tell)
+        return Evaluator(self.space, targets, read, self.budget, self.tell)
 
 
-def exact_values(blueprint: Blueprint, targets: Sequence[Target], design: Design, work: Budget) -> Vector:
-    model = blueprint.model(design)
-    slot = lined_slot(model, blueprint.slots)
+def exact_values(space: DesignSpace, targets: Sequence[Target], design: Design, work: Budget) -> Vector:
+    model = space.model(design)
+    slot = lined_slot(model, space.slots)
     listed = slot is None and any(each.kind == "top_award" for each in targets)
-    with ctx.workprec(PRECISION):
-        found = analyze_play(model, model.plays[blueprint.play], work, distribution=listed, detail=detail_for(targets))
-    work.spent += COMPILING * found.round.program.uses("tumble", "cells", "nudged")
+    found = analyze_play(model, model.plays[space.play], work, distribution=listed, detail=detail_for(targets))
+    work.book(COMPILING * found.program.uses("tumble", "cells", "nudged"))
     figures = [each.figure(found.result, slot) for each in targets]
     for each in figures:
         if each.value is None:
@@ -106,21 +101,21 @@ def exact_values(blueprint: Blueprint, targets: Sequence[Target], design: Design
     return np.array([each.value for each in figures])
 
 
-class Sketch:
-    def __init__(self, blueprint: Blueprint, targets: Sequence[Target]) -> None:
-        self.blueprint, self.targets = blueprint, targets
+class Surrogate:
+    def __init__(self, space: DesignSpace, targets: Sequence[Target]) -> None:
+        self.space, self.targets = space, targets
         self._known: dict[Design, Vector] = {}
 
     def traits(self, design: Design, work: Budget) -> Vector:
         """For each target and slot, the figure of a single spin that the target follows."""
         if design not in self._known:
-            model = self.blueprint.model(design)
-            slots = [model.slots[name] for name in self.blueprint.slots]
+            model = self.space.model(design)
+            slots = [model.slots[name] for name in self.space.slots]
             self._known[design] = np.array([self._of_slot(model, slot, work) for slot in slots]).T
         return self._known[design]
 
     def _of_slot(self, model: Model, slot: Slot, work: Budget) -> Vector:
-        bet, found = model.plays[self.blueprint.play].bet, np.zeros(len(self.targets))
+        bet, found = model.plays[self.space.play].bet, np.zeros(len(self.targets))
         forms = slot.reveals.outcomes if slot.reveals else ((slot, 1),)
         for form, often in forms:
             spin = Spin(form, len(form.lines), bet, (), work, thorough=False)

@@ -1,4 +1,4 @@
-"""The integer program: the steps of some levers that bring the figures into range with the least change.
+"""The integer program: the steps of some moves that bring the figures into range with the least change.
 
 HiGHS solves it on one thread and within a number of nodes, never of seconds, so that a run can be repeated.
 """
@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import highspy
 
-from parsheet.tune.variables import Offer
+from parsheet.tune.variables import Neighbourhood
 
 Key: TypeAlias = tuple[int, int]
-"""A dial, and a lever of its offer."""
+"""A variable, and a move of its offer."""
 NODES = 1_000
 _OPTIONS: dict[str, Any] = {
     "output_flag": False,
@@ -40,20 +40,20 @@ class Aim(NamedTuple):
 
 
 def solve(
-    offers: Mapping[int, Offer], free: Collection[Key], aims: Sequence[Aim], friction: float, room: float = inf
+    offers: Mapping[int, Neighbourhood], free: Collection[Key], aims: Sequence[Aim], friction: float, room: float = inf
 ) -> dict[Key, int] | None:
-    """The steps of the free levers, where they are not 0. None if no way to meet the aims was found.
+    """The steps of the free moves, where they are not 0. None if no way to meet the aims was found.
 
     Each step costs `friction` beside what it adds to the change from the original, which favours short moves.
     `room` is the most that may be added.
     """
     columns: list[tuple[Key, int, int, float, float]] = []
     for key in free:
-        lever = offers[key[0]].levers[key[1]]
-        for sign, reach in ((1, lever.high), (-1, -lever.low)):
-            homeward = min(reach, max(0, sign * lever.home))
-            drag = friction * (1 if lever.measured else lever.price)
-            for length, price in ((homeward, -lever.price), (reach - homeward, lever.price)):
+        move = offers[key[0]].moves[key[1]]
+        for sign, reach in ((1, move.high), (-1, -move.low)):
+            homeward = min(reach, max(0, sign * move.home))
+            drag = friction * (1 if move.measured else move.price)
+            for length, price in ((homeward, -move.price), (reach - homeward, move.price)):
                 columns += [(key, sign, length, price, drag)] * (length > 0)
     if not columns:
         return None
@@ -71,15 +71,15 @@ def solve(
         row |= slack
         solver.addRow(low, high, len(row), list(row), list(row.values()))
 
-    for dial in dict.fromkeys(dial for dial, _ in free):
-        for factors, low, high in offers[dial].limits:
-            add_row({(dial, at): factor for at, factor in factors.items()}, low, high, {})
+    for variable in dict.fromkeys(variable for variable, _ in free):
+        for factors, low, high in offers[variable].limits:
+            add_row({(variable, at): factor for at, factor in factors.items()}, low, high, {})
     for at, aim in enumerate(aims):
         slack = {}
         for sign in (1, -1) if aim.penalty < inf else ():
             slack[solver.getNumCol()] = sign
             solver.addCol(aim.penalty, 0, inf, 0, [], [])
-        effects = {key: offers[key[0]].levers[key[1]].effect[at] / aim.unit for key in free}
+        effects = {key: offers[key[0]].moves[key[1]].effect[at] / aim.unit for key in free}
         add_row(effects, aim.low / aim.unit, aim.high / aim.unit, slack)
     solver.addRow(-inf, room, len(columns), list(range(len(columns))), [each[3] for each in columns])
     solver.run()

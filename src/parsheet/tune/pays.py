@@ -1,4 +1,4 @@
-"""The dial of the pay tables: each pay takes a round number, and the tables keep their order.
+"""The variable of the pay tables: each pay takes a round number, and the tables keep their order.
 
 In a row, a column or a list of patterns, a pay that was higher than another stays higher, and equal pays stay equal.
 """
@@ -14,11 +14,10 @@ from typing import NamedTuple
 from parsheet.gamefile.editing import node_at, with_node
 from parsheet.gamefile.nodes import Node, read_number
 from parsheet.gamefile.yaml_writer import number_text, plain
-from parsheet.model.slot import Slot
+from parsheet.model.slot import PAY_KEYS, Slot
 from parsheet.model.values import Number
-from parsheet.tune.variables import Change, Lever, Limit, Offer, Part, Setting, Survey, switch
+from parsheet.tune.variables import Change, Limit, Move, Neighbourhood, Part, Prober, Setting, switch
 
-TABLES = ("line_pays", "ways_pays", "cluster_pays", "count_pays", "scatter_pays")
 ROUND = [Fraction(each, 100) for each in (100, 120, 125, 150, 200, 250, 300, 400, 500, 600, 700, 750, 800, 900)]
 """Times any power of ten."""
 REACH = 4
@@ -82,21 +81,21 @@ class Pays:
         for cell, before, after in self._moved(setting):
             yield Change(cell.place, cell.name, number_text(before), number_text(after))
 
-    def offer(self, setting: Setting, survey: Survey) -> Offer:
+    def offer(self, setting: Setting, prober: Prober) -> Neighbourhood:
         """The mean is linear in a pay, so one probe gives the effect of all its steps."""
         options: list[tuple[int, int, Fraction]] = []
-        levers, limits = list[Lever](), list[Limit]()
+        moves, limits = list[Move](), list[Limit]()
         for which, (prize, at) in enumerate(zip(self.prizes, setting, strict=True)):
             near = [to for to in range(max(0, at - REACH), min(len(prize.grid), at + REACH + 1)) if to != at]
             tried = min(near, key=lambda to: abs(prize.grid[to] - prize.grid[at]), default=None)
-            effect = None if tried is None else survey.probe((*setting[:which], tried, *setting[which + 1 :]))
+            effect = None if tried is None else prober.probe((*setting[:which], tried, *setting[which + 1 :]))
             if tried is None or effect is None:
                 continue
-            limits.append(Limit(dict.fromkeys(range(len(levers), len(levers) + len(near)), 1), 0, 1))
+            limits.append(Limit(dict.fromkeys(range(len(moves), len(moves) + len(near)), 1), 0, 1))
             for to in near:
                 rise, cost = prize.grid[to] - prize.grid[at], abs(to - prize.first) - abs(at - prize.first)
                 options.append((which, to, rise))
-                levers.append(
+                moves.append(
                     switch(effect * float(rise / (prize.grid[tried] - prize.grid[at])), cost * len(prize.cells))
                 )
         for low, high in self.order:
@@ -106,7 +105,7 @@ class Pays:
             taken = {which: to for (which, to, _), step in zip(options, steps, strict=True) if step}
             return tuple(taken.get(which, at) for which, at in enumerate(setting))
 
-        return Offer(chosen, levers, limits)
+        return Neighbourhood(chosen, moves, limits)
 
     def _kept_below(
         self, low: int, high: int, setting: Setting, options: list[tuple[int, int, Fraction]]
@@ -130,7 +129,7 @@ def _grid(number: Fraction, unit: Fraction) -> list[Fraction]:
 
 def _lists(slot: Slot, owner: Callable[[Slot, Part], str]) -> Iterator[list[tuple[Cell, Number, Sequence[str]]]]:
     """Each row and column of a slot's tables, and its patterns: the cell, its pay and its symbols."""
-    for table in TABLES:
+    for table in PAY_KEYS:
         rows: Mapping[str, Mapping[int, Number]] = getattr(slot, table)
         cells = {}
         for name, row in rows.items():

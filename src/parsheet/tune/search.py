@@ -1,4 +1,4 @@
-"""The search: measure what each lever does, let an integer program pick a step, measure that, and go round again.
+"""The search: measure what each move does, let an integer program pick a step, measure that, and go round again.
 
 Steps on several reels at once do not quite add up, so they serve to get near. On one reel the mean is linear in the
 counts, and its program lands exactly. Where even that fails, as with cascades, the program picks among single edits
@@ -12,9 +12,9 @@ from random import Random
 
 import numpy as np
 
-from parsheet.tune.evaluators import Gauge, Trial
+from parsheet.tune.evaluators import Evaluator, Trial
 from parsheet.tune.integer_program import Aim, Key, solve
-from parsheet.tune.variables import Design, Offer, Setting, Survey, Vector
+from parsheet.tune.variables import Design, Neighbourhood, Prober, Setting, Vector
 
 SOLVING = 0.06
 """The estimated seconds of one program."""
@@ -23,7 +23,7 @@ POLISH = 2.0
 BLUR = 0.1
 """The part of the miss that a step which only gets near may leave."""
 WORTH = 40
-"""A change is worth making if it closes one part in this many of the miss, or of what the best lever would."""
+"""A change is worth making if it closes one part in this many of the miss, or of what the best move would."""
 LOOSE, TIGHT = 0.1, 1.2
 """Frictions: the first lets a step rebuild the design, and with the second even undoing a change has a cost."""
 
@@ -34,39 +34,39 @@ def _replaced(design: Design, settings: Mapping[int, Setting]) -> Design:
 
 @dataclass
 class Search:
-    gauge: Gauge
+    evaluator: Evaluator
     seed: int
-    sketching: bool
+    approximate: bool
     closely: bool
     at: Trial
     """The design that steps are taken from."""
-    offers: dict[int, Offer] = field(default_factory=dict)
+    offers: dict[int, Neighbourhood] = field(default_factory=dict)
     turn: int = 0
 
     @property
     def best(self) -> Trial:
-        return self.gauge.best or self.at
+        return self.evaluator.best or self.at
 
     def run(self, patience: int) -> Trial:
         """Go on until the targets are met and the change is polished, or `patience` turns have brought little.
 
         A turn from which the targets look out of reach counts as half of those.
         """
-        gauge, visited = self.gauge, set()
-        idle, gained, first_met = 0, gauge.spent, inf
-        while idle < patience and (idle < 3 or gauge.spent - gained < gauge.budget):
-            before, spent = self.best, gauge.spent
+        evaluator, visited = self.evaluator, set()
+        idle, gained, first_met = 0, evaluator.spent, inf
+        while idle < patience and (idle < 3 or evaluator.spent - gained < evaluator.budget):
+            before, spent = self.best, evaluator.spent
             in_reach = self._turn()
             if not self.best.miss:
-                first_met = min(first_met, gauge.spent)
-                if self.best.distance <= 1 or 2 * gauge.spent - spent - first_met > POLISH:
+                first_met = min(first_met, evaluator.spent)
+                if self.best.distance <= 1 or 2 * evaluator.spent - spent - first_met > POLISH:
                     break
             if self.best.miss < 0.95 * before.miss or (not self.best.miss and self.best.distance < before.distance):
-                idle, gained = 0, gauge.spent
+                idle, gained = 0, evaluator.spent
             else:
                 idle += 1 if in_reach and self.best.miss else max(1, patience // 2)
             visited.add(self.at.values)
-            if not (fresh := [each for each in gauge.trials.values() if each and each.values not in visited]):
+            if not (fresh := [each for each in evaluator.trials.values() if each and each.values not in visited]):
                 break
             self.at = min(fresh, key=self._promise)
         return self.best
@@ -78,36 +78,36 @@ class Search:
         """
         if not self.best.miss:
             return trial.distance + 30 * trial.miss, trial.miss
-        pairs = zip(self.gauge.targets, trial.values, strict=True)
+        pairs = zip(self.evaluator.targets, trial.values, strict=True)
         off = sum(abs(target.gap(value)) / target.size for target, value in pairs if target.kind == "rtp")
         return trial.miss - 0.9 * off * (self.turn % 2), trial.distance
 
-    def survey(self, dial: int, probe: Callable[[Design], Vector | None], turn: int) -> Offer:
+    def prober(self, variable: int, probe: Callable[[Design], Vector | None], turn: int) -> Neighbourhood:
         def probed(setting: Setting) -> Vector | None:
-            return probe(_replaced(self.at.design, {dial: setting}))
+            return probe(_replaced(self.at.design, {variable: setting}))
 
-        survey = Survey(probed, Random(f"{self.seed} {turn} {dial}"), self.sketching, self.closely, self._again)
-        return self.gauge.blueprint.dials[dial].offer(self.at.design[dial], survey)
+        prober = Prober(probed, Random(f"{self.seed} {turn} {variable}"), self.approximate, self.closely, self._again)
+        return self.evaluator.space.variables[variable].offer(self.at.design[variable], prober)
 
     @property
     def _again(self) -> bool:
         return self.turn > 2 and self.best.miss > 0
 
     def _effect(self, design: Design) -> Vector | None:
-        trial = self.gauge(design)
+        trial = self.evaluator(design)
         if trial is None:
             return None
         effect = np.subtract(trial.values, self.at.values)
         return np.where(abs(effect) > 1e-12 * np.abs(self.at.values), effect, 0.0)
 
     def _turn(self) -> bool:
-        """Try some steps from here, and say whether the levers seemed able to reach the targets."""
+        """Try some steps from here, and say whether the moves seemed able to reach the targets."""
         self.turn += 1
-        random, spent, self.offers = Random(f"{self.seed} {self.turn}"), self.gauge.spent, {}
-        dials = random.sample(range(len(self.at.design)), len(self.at.design))
-        for dial in dials:
-            self.offers[dial] = self.survey(dial, self._effect, self.turn)
-            if self.gauge.spent - spent > POLISH and self.best.miss:  # Probes are dear, so try with those in hand.
+        random, spent, self.offers = Random(f"{self.seed} {self.turn}"), self.evaluator.spent, {}
+        variables = random.sample(range(len(self.at.design)), len(self.at.design))
+        for variable in variables:
+            self.offers[variable] = self.prober(variable, self._effect, self.turn)
+            if self.evaluator.spent - spent > POLISH and self.best.miss:  # Probes are dear, so try with those in hand.
                 self._land(self._free(measured=True), TIGHT, 3, random, most=6)
                 if not self.best.miss:
                     return True
@@ -115,35 +115,35 @@ class Search:
             return False
         if not (self._again and self.turn % 3 and self._free(measured=True)):  # Else rates have had their chance.
             self._land(self._free(), LOOSE, 2, random)
-            for dial in dials if len(dials) > 1 else ():
-                self._land([key for key in self._free() if key[0] == dial], LOOSE, 1, random)
+            for variable in variables if len(variables) > 1 else ():
+                self._land([key for key in self._free() if key[0] == variable], LOOSE, 1, random)
             self._land(self._free(), TIGHT, 3 * bool(self.best.miss), random)
         self._land(self._free(measured=True), TIGHT, 5 * bool(self.best.miss), random)
         return True
 
     def _free(self, *, measured: bool = False) -> list[Key]:
         return [
-            (dial, at)
-            for dial, offer in self.offers.items()
-            for at, lever in enumerate(offer.levers)
-            if lever.measured or not measured
+            (variable, at)
+            for variable, offer in self.offers.items()
+            for at, move in enumerate(offer.moves)
+            if move.measured or not measured
         ]
 
     def _design(self, steps: Mapping[Key, int]) -> Design | None:
         settings = {}
-        for dial in {dial for dial, _ in steps}:
-            offer = self.offers[dial]
-            if (setting := offer.setting([steps.get((dial, at), 0) for at in range(len(offer.levers))])) is None:
+        for variable in {variable for variable, _ in steps}:
+            offer = self.offers[variable]
+            if (setting := offer.setting([steps.get((variable, at), 0) for at in range(len(offer.moves))])) is None:
                 return None
-            settings[dial] = setting
+            settings[variable] = setting
         return _replaced(self.at.design, settings)
 
     def _aims(self, share: float = 1, *, firm: bool) -> list[Aim]:
         """Aims that close a share of each gap. Unless they are firm, the return is blurred, and any may be missed."""
-        aims, levers = [], [lever for offer in self.offers.values() for lever in offer.levers]
-        pairs = list(zip(self.gauge.targets, self.at.values, strict=True))
+        aims, moves = [], [move for offer in self.offers.values() for move in offer.moves]
+        pairs = list(zip(self.evaluator.targets, self.at.values, strict=True))
         rates = [
-            max((abs(each.effect[at]) / max(each.price, 1) for each in levers), default=0) / target.size
+            max((abs(each.effect[at]) / max(each.price, 1) for each in moves), default=0) / target.size
             for at, (target, value) in enumerate(pairs)
             if target.gap(value)
         ]
@@ -158,8 +158,8 @@ class Search:
         return aims
 
     def _solve(self, free: list[Key], aims: list[Aim], friction: float, room: float = inf) -> dict[Key, int] | None:
-        self.gauge.tell()
-        self.gauge.spent += SOLVING * bool(free)
+        self.evaluator.tell()
+        self.evaluator.spent += SOLVING * bool(free)
         return solve(self.offers, free, aims, friction, room)
 
     def _approach(self) -> bool:
@@ -169,25 +169,29 @@ class Search:
             aims = self._aims(share, firm=False)
             steps = self._solve(self._free(), aims, LOOSE if share == 1 else TIGHT) or {}
             if share == 1:
-                rise = sum((self.offers[d].levers[at].effect * n for (d, at), n in steps.items()), np.zeros(len(aims)))
+                rise = sum((self.offers[d].moves[at].effect * n for (d, at), n in steps.items()), np.zeros(len(aims)))
                 in_reach = all(
                     a.low - 2 * a.unit <= by <= a.high + 2 * a.unit for a, by in zip(aims, rise, strict=True)
                 )
-            lawful = [dial for dial in self.offers if self._design({k: n for k, n in steps.items() if k[0] == dial})]
-            trial = self.gauge(self._design({k: n for k, n in steps.items() if k[0] in lawful}) or self.at.design)
+            lawful = [
+                variable
+                for variable in self.offers
+                if self._design({k: n for k, n in steps.items() if k[0] == variable})
+            ]
+            trial = self.evaluator(self._design({k: n for k, n in steps.items() if k[0] in lawful}) or self.at.design)
             if (trial and trial.miss < self.at.miss) or (in_reach and self._again and self.at.miss < 0.02):
                 break
         return in_reach
 
     def _land(self, free: list[Key], friction: float, tries: int, random: Random, most: float = inf) -> None:
-        """Try steps that should meet the targets. After one that does not, one of its levers is barred."""
+        """Try steps that should meet the targets. After one that does not, one of its moves is barred."""
         for _ in range(tries):
             room = inf if self.best.miss else self.best.distance - self.at.distance - 1
             steps = self._solve(free, self._aims(firm=True), friction, room)
             if not steps or len(steps) > most:
                 return
             design = self._design(steps)
-            if design and (trial := self.gauge(design)) and not trial.miss:
+            if design and (trial := self.evaluator(design)) and not trial.miss:
                 return
             barred = random.choice(list(steps))
             free = [key for key in free if key != barred]

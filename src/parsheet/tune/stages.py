@@ -1,7 +1,7 @@
 """The order of the searches.
 
 Targets for a label come first, alone: they need the rare symbols that the rules look for, and moving those throws
-the return far out. Then the sketch serves for as long as it helps, and the exact engine finishes. If that fails too,
+the return far out. Then the surrogate serves for as long as it helps, and the exact engine finishes. If that fails too,
 the other targets are eased to what was reached, so that the nearest game at least has the return.
 """
 
@@ -14,19 +14,19 @@ import numpy as np
 
 from parsheet.errors import GameError
 from parsheet.runtime.budget import Budget
-from parsheet.tune.evaluators import Gauge, Sketch, Trial
+from parsheet.tune.evaluators import Evaluator, Surrogate, Trial
 from parsheet.tune.search import Search
 from parsheet.tune.targets import Target
 from parsheet.tune.variables import Design, Vector
 
 FITS = 6
-"""The most times that the sketch is fitted."""
+"""The most times that the surrogate is fitted."""
 EASED = Fraction(3, 100)
 
 
-def tune_with(exact: Gauge, seed: int) -> None:
+def tune_with(exact: Evaluator, seed: int) -> None:
     """Leaves the answer in `exact.best`, however it ends."""
-    at = exact(exact.blueprint.start)
+    at = exact(exact.space.start)
     if at is None or not at.miss:
         return
     labelled = [each if each.of else Target(each.kind) for each in exact.targets]
@@ -54,24 +54,24 @@ def _eased(target: Target, value: float) -> Target:
     )
 
 
-def _settled(exact: Gauge, start: Trial, seed: int, patience: int) -> None:
-    model = exact.blueprint.model(start.design)
-    slots = [model.slots[name] for name in exact.blueprint.slots]
+def _settled(exact: Evaluator, start: Trial, seed: int, patience: int) -> None:
+    model = exact.space.model(start.design)
+    slots = [model.slots[name] for name in exact.space.slots]
     if start.miss and slots and not any(slot.cluster_pays for slot in slots):  # A spin of clusters is already a scan.
-        _sketched(exact, start, seed)
+        _approximated(exact, start, seed)
     if exact.best and exact.best.miss:
         Search(exact, seed, False, True, exact.best).run(patience)
 
 
-def _sketched(exact: Gauge, start: Trial, seed: int) -> None:
-    sketch = Sketch(exact.blueprint, exact.targets)
-    closely = exact.blueprint.restack or any(each.kind in ("hit_rate", "sd") for each in exact.targets)
-    search = partial(Search, seed=seed, sketching=True, closely=closely)
-    known = [start, *filter(None, map(exact, _telling(search(exact, at=start), sketch)))]
+def _approximated(exact: Evaluator, start: Trial, seed: int) -> None:
+    surrogate = Surrogate(exact.space, exact.targets)
+    closely = exact.space.restack or any(each.kind in ("hit_rate", "sd") for each in exact.targets)
+    search = partial(Search, seed=seed, approximate=True, closely=closely)
+    known = [start, *filter(None, map(exact, _telling(search(exact, at=start), surrogate)))]
     for fit in range(FITS if len(known) > 1 else 0):
         anchor = min(known)
-        read = sketch.fitted(anchor, [each for each in known if each != anchor], exact.budget)
-        rough = Gauge(exact.blueprint, exact.targets, read, exact.budget, exact.tell)
+        read = surrogate.fitted(anchor, [each for each in known if each != anchor], exact.budget)
+        rough = Evaluator(exact.space, exact.targets, read, exact.budget, exact.tell)
         try:
             search(rough, at=rough(anchor.design) or anchor).run(patience=4)
         finally:  # Even after Ctrl-C, so that the best so far is not lost.
@@ -81,20 +81,22 @@ def _sketched(exact: Gauge, start: Trial, seed: int) -> None:
         known.append(trial)
 
 
-def _telling(search: Search, sketch: Sketch) -> Sequence[Design]:
-    """For each target and slot, the probe that moves the sketch most: the best to fit it by."""
+def _telling(search: Search, surrogate: Surrogate) -> Sequence[Design]:
+    """For each target and slot, the probe that moves the surrogate most: the best to fit it by."""
     moves: dict[Design, Vector] = {}
 
     def probe(design: Design) -> Vector | None:
-        search.gauge.tell()
+        search.evaluator.tell()
         try:
-            before, after = (sketch.traits(each, Budget(search.gauge.budget)) for each in (search.at.design, design))
+            before, after = (
+                surrogate.traits(each, Budget(search.evaluator.budget)) for each in (search.at.design, design)
+            )
         except GameError:
             return None
         moves[design] = abs(after - before).ravel()
         return moves[design]
 
-    for dial in range(len(search.at.design)):
-        search.survey(dial, probe, 1)
+    for variable in range(len(search.at.design)):
+        search.prober(variable, probe, 1)
     table = np.array(list(moves.values()))
     return [list(moves)[column.argmax()] for column in table.T if column.any()] if moves else []

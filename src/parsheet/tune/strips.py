@@ -1,4 +1,4 @@
-"""The dial of one listed strip: which symbol is on each stop.
+"""The variable of one listed strip: which symbol is on each stop.
 
 Its length holds. So does each symbol's presence or absence, and every stop of a kept symbol. A stack stays a stack of
 its length and no new one forms, and a scatter is never put within a window of another.
@@ -16,7 +16,18 @@ from typing import TypeAlias
 from parsheet.gamefile.editing import node_at, with_node
 from parsheet.gamefile.nodes import Node
 from parsheet.gamefile.yaml_writer import plain
-from parsheet.tune.variables import Change, Limit, Offer, Part, Setting, Stock, Survey, Vector, switch, transfers
+from parsheet.tune.variables import (
+    Change,
+    Limit,
+    Neighbourhood,
+    Part,
+    Prober,
+    Setting,
+    Stock,
+    Vector,
+    switch,
+    transfers,
+)
 
 Edit: TypeAlias = Mapping[int, str]
 """New symbols, by their stops."""
@@ -140,17 +151,17 @@ class Strip:
         for _ in range(2):
             yield (dict.fromkeys(each, random.choice(symbols)) for each in random.sample(stacks * 3, 3 * len(stacks)))
 
-    def offer(self, setting: Setting, survey: Survey) -> Offer:
-        held = self.kept | self.special if survey.sketching else self.kept
+    def offer(self, setting: Setting, prober: Prober) -> Neighbourhood:
+        held = self.kept | self.special if prober.approximate else self.kept
         blocks = [each for each in self._blocks if setting[each[0]] not in held]
-        survey.random.shuffle(blocks)
+        prober.random.shuffle(blocks)
         stops = [each[0] for each in blocks if len(each) == 1]
         counts, alone, first = Counter(setting), Counter(setting[at] for at in stops), Counter(self.start)
         measured: dict[Setting, Vector] = {}
 
         def probed(strip: Setting | None) -> Vector | None:
-            effect = None if strip is None else survey.probe(strip)
-            if strip is not None and effect is not None and effect.any() and survey.closely:
+            effect = None if strip is None else prober.probe(strip)
+            if strip is not None and effect is not None and effect.any() and prober.closely:
                 measured[strip] = effect
             return effect
 
@@ -159,8 +170,8 @@ class Strip:
             for name, count in counts.items()
             if name not in held
         }
-        names, levers, limits = transfers(stocks, lambda a, b: probed(self._recounted(setting, {a: -1, b: 1}, stops)))
-        for edits in self._samples(setting, blocks, survey.random) if survey.closely else ():
+        names, moves, limits = transfers(stocks, lambda a, b: probed(self._recounted(setting, {a: -1, b: 1}, stops)))
+        for edits in self._samples(setting, blocks, prober.random) if prober.closely else ():
             strips = (self._edited(setting, each) for each in edits)
             before = len(measured)
             fresh = (each for each in strips if each != setting and each not in measured and self.allows(each))
@@ -169,7 +180,7 @@ class Strip:
                 if tried == SAMPLES // 2 and len(measured) == before:
                     break  # This sort moves no figure.
         made = [{at: new for at, new in enumerate(strip) if new != setting[at]} for strip in measured]
-        levers += [switch(effect, self.distance(strip) - self.distance(setting)) for strip, effect in measured.items()]
+        moves += [switch(effect, self.distance(strip) - self.distance(setting)) for strip, effect in measured.items()]
         limits += self._limits(setting, names, made, counts)
 
         def chosen(steps: Sequence[int]) -> Setting | None:
@@ -177,7 +188,7 @@ class Strip:
             left = [stop for stop in stops if not any(stop in edit for edit in edits)]
             return self._recounted(self._edited(setting, *edits), dict(zip(names, steps, strict=False)), left)
 
-        return Offer(chosen, levers, limits)
+        return Neighbourhood(chosen, moves, limits)
 
     def _limits(self, strip: Setting, names: list[str], edits: Sequence[Edit], counts: Counter[str]) -> Iterator[Limit]:
         """Edits in one window would not add up, and no symbol may run out."""

@@ -7,6 +7,7 @@ from math import inf, ulp
 from typing import Literal, TypeAlias
 
 from parsheet.errors import GameError, suggestion
+from parsheet.exact import slot_result
 from parsheet.gamefile.nodes import read_number
 from parsheet.gamefile.yaml_writer import number_text
 from parsheet.model.slot import Slot
@@ -105,8 +106,6 @@ def _ratio(part: Figure, whole: Figure) -> Figure:
 
 def top_line_award(slot: Slot) -> Figure:
     """The chance that the first line wins the highest entry of the pay table."""
-    from parsheet.exact.reels.tables import slot_result
-
     entries = {(name, run): pay for name, row in slot.line_pays.items() for run, pay in row.items()}
     for each in slot.pattern_pays:
         key = (each.name, each.length)

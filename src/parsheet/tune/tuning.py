@@ -9,7 +9,7 @@ from pathlib import Path
 
 from parsheet.analysis.analysis import analyze
 from parsheet.errors import GameError, OutOfReach
-from parsheet.exact.figures.figures import Detail
+from parsheet.exact import Detail
 from parsheet.gamefile.editing import meaning, node_at, with_node
 from parsheet.gamefile.loader import text_tree, tree_model
 from parsheet.gamefile.nodes import NOTHING, Node
@@ -20,8 +20,8 @@ from parsheet.results import Figure, PlayResult
 from parsheet.runtime.files import save
 from parsheet.runtime.options import Options
 from parsheet.runtime.progress import quietly
-from parsheet.tune.design_space import Blueprint
-from parsheet.tune.evaluators import Gauge, exact_values, lined_slot
+from parsheet.tune.design_space import DesignSpace
+from parsheet.tune.evaluators import Evaluator, exact_values, lined_slot
 from parsheet.tune.outcome import Reached, Tuned, Version
 from parsheet.tune.source import Source
 from parsheet.tune.stages import tune_with
@@ -34,7 +34,7 @@ _SHOWN = (Target("rtp"), Target("hit_rate"), Target("sd"))
 @dataclass
 class Tuning:
     source: Source
-    blueprint: Blueprint
+    space: DesignSpace
     family: Mapping[str | None, Sequence[Target]]
     """The targets of each variant to add; or under None, of the game itself."""
     options: Options
@@ -44,13 +44,13 @@ class Tuning:
     def run(self, output: Path | None) -> Tuned:
         """Saves at `output` only if every target is met. After Ctrl-C, what falls short is saved beside it."""
         targets = next(iter(self.family.values()))
-        before = self._result(self.source.model, self.blueprint.play, "moments", targets)
+        before = self._result(self.source.model, self.space.play, "moments", targets)
         for target in targets:
             target.check_name(before)
             if (figure := self._figure(target, self.source.model, before)).value is None:
                 raise OutOfReach(f"the {target.name} cannot be tuned, as it is not known exactly: {figure.reason}")
-        gauges = {name: self._searched(name) for name in self.family}
-        designs = {name: each.best.design if each.best else self.blueprint.start for name, each in gauges.items()}
+        evaluators = {name: self._searched(name) for name in self.family}
+        designs = {name: each.best.design if each.best else self.space.start for name, each in evaluators.items()}
         own = self._tree(designs)
         loaded = text_tree(self.source.text(own, ""), self.source.destination)
         versions = []
@@ -58,8 +58,8 @@ class Tuning:
             model = tree_model(self.source.destination, loaded, name)
             figures, expect = self._verified(model, before, self.family[name])
             own = with_node(own, ("expect",) if name is None else ("variants", name, "expect"), expect)
-            met, changes = all(each.met for each in figures), self.blueprint.changes(design)
-            versions.append(Version(name, met, figures, changes, len(gauges[name].trials)))
+            met, changes = all(each.met for each in figures), self.space.changes(design)
+            versions.append(Version(name, met, figures, changes, len(evaluators[name].trials)))
         met, told = all(each.met for each in versions), len(self.warnings)
         if None in designs:
             own = self._with_fresh_variants(own, loaded, designs[None])
@@ -70,34 +70,32 @@ class Tuning:
         if written:
             save(written, text)
         warnings, path = tuple(dict.fromkeys(self.warnings)), str(written) if written else None
-        return Tuned(
-            self.blueprint.play, self.options.seed, met, self.interrupted, tuple(versions), text, path, warnings
-        )
+        return Tuned(self.space.play, self.options.seed, met, self.interrupted, tuple(versions), text, path, warnings)
 
-    def _searched(self, name: str | None) -> Gauge:
+    def _searched(self, name: str | None) -> Evaluator:
         targets, done = self.family[name], count(1)
 
         def tell() -> None:
             if not self.interrupted:
-                best = gauge.best and f": {targets[0].name} {targets[0].shown(gauge.best.values[0])} so far"
+                best = evaluator.best and f": {targets[0].name} {targets[0].shown(evaluator.best.values[0])} so far"
                 try:
-                    self.options.progress(f"tuning {name or self.blueprint.play}{best or ''}", next(done), None)
+                    self.options.progress(f"tuning {name or self.space.play}{best or ''}", next(done), None)
                 except KeyboardInterrupt:
                     self.interrupted = True
                     raise
 
-        gauge = Gauge(
-            self.blueprint, targets, partial(exact_values, self.blueprint, targets), self.options.budget, tell
+        evaluator = Evaluator(
+            self.space, targets, partial(exact_values, self.space, targets), self.options.budget, tell
         )
         try:
             if not self.interrupted:
-                tune_with(gauge, self.options.seed)
+                tune_with(evaluator, self.options.seed)
         except KeyboardInterrupt:
             self.interrupted = True
-        return gauge
+        return evaluator
 
     def _tree(self, designs: Mapping[str | None, Design]) -> Node:
-        parts = {name: self.blueprint.built(design)[1] for name, design in designs.items()}
+        parts = {name: self.space.built(design)[1] for name, design in designs.items()}
         if None not in parts:
             return self.source.with_variants({str(name): each for name, each in parts.items()})
         if self.source.model.variant is not None:
@@ -105,7 +103,7 @@ class Tuning:
         return self.source.with_parts(parts[None])
 
     def _result(self, model: Model, play: str, detail: Detail, targets: Sequence[Target] = ()) -> PlayResult:
-        listed = any(each.kind == "top_award" for each in targets) and not lined_slot(model, self.blueprint.slots)
+        listed = any(each.kind == "top_award" for each in targets) and not lined_slot(model, self.space.slots)
         options = replace(self.options, progress=quietly) if self.interrupted else self.options
         try:
             result = analyze(model, [model.plays[play]], options, distribution=listed, exact=True, detail=detail)
@@ -114,13 +112,13 @@ class Tuning:
             raise OutOfReach(f"{error.cause}; tuning needs exact figures", error.where) from None
 
     def _figure(self, target: Target, model: Model, result: PlayResult) -> Figure:
-        return target.figure(result, lined_slot(model, self.blueprint.slots))
+        return target.figure(result, lined_slot(model, self.space.slots))
 
     def _verified(
         self, model: Model, before: PlayResult, targets: Sequence[Target]
     ) -> tuple[tuple[Reached, ...], Node]:
         """The figures of a game that was loaded from the new text, and the `expect` that records them."""
-        play = self.blueprint.play
+        play = self.space.play
         after = self._result(model, play, "moments", targets)
         shown = [*targets, *(each for each in _SHOWN if all(each.kind != target.kind for target in targets))]
         figures, expect = [], node_of({})
@@ -155,9 +153,9 @@ class Tuning:
 
     def _with_fresh_variants(self, own: Node, loaded: Node, design: Design) -> Node:
         """A variant that inherits a change no longer has the figures that it expected."""
-        tuned_tree, parts = self.blueprint.built(design)
+        tuned_tree, parts = self.space.built(design)
         for name, overlay in node_at(own, ["variants"]).entries("`variants`").items():
-            old, new = (merged(tree, overlay) for tree in (self.blueprint.tree, tuned_tree))
+            old, new = (merged(tree, overlay) for tree in (self.space.tree, tuned_tree))
             if node_at(overlay, ["expect"]) is NOTHING:
                 continue
             if self.source.overlay.content or any(meaning(node_at(old, p)) != meaning(node_at(new, p)) for p in parts):
@@ -173,7 +171,7 @@ class Tuning:
             missed = {(each.figure, each.of or "") for each in version.figures if not each.met}
             targets = [each for each in self.family[version.variant] if not missed or (each.kind, each.of) in missed]
             wanted = "; ".join(f"{each.name} {each.wanted}" for each in targets)
-            subject = f"the variant {version.variant}" if version.variant else f"the play {self.blueprint.play}"
+            subject = f"the variant {version.variant}" if version.variant else f"the play {self.space.play}"
             lines.append(
                 f"{subject} {'meets' if version.met else 'DOES NOT MEET'}: {wanted} (seed {self.options.seed})"
             )

@@ -1,6 +1,6 @@
-"""A dial is one thing that tuning may move: a strip, a reel's weights, a chance, or the pays.
+"""A variable is one thing that tuning may move: a strip, a reel's weights, a chance, or the pays.
 
-At any setting a dial can offer levers: whole numbers, each with its measured effect on the figures, from which an
+At any setting a variable can offer moves: whole numbers, each with its measured effect on the figures, from which an
 integer program picks the next setting.
 """
 
@@ -19,7 +19,7 @@ Vector: TypeAlias = NDArray[np.float64]
 """A number for each target."""
 Setting: TypeAlias = tuple[Any, ...]
 Design: TypeAlias = tuple[Setting, ...]
-"""A setting for each dial."""
+"""A setting for each variable."""
 Part: TypeAlias = tuple[str, ...]
 """The keys of something in a game file that a variant replaces whole."""
 
@@ -33,26 +33,26 @@ class Change(NamedTuple):
     after: str
 
 
-class Lever(NamedTuple):
+class Move(NamedTuple):
     effect: Vector
     """Of each step."""
     low: int
     high: int
     home: int
-    """Where the lever is nearest to the original game."""
+    """Where the move is nearest to the original game."""
     price: float
     """The change from the original for each step away from `home`."""
     measured: bool = False
     """Whether it stands for one particular edit, whose effect is known exactly, rather than for a rate."""
 
 
-def switch(effect: Vector, cost: float) -> Lever:
-    """The lever of one particular edit, which adds `cost` to the change from the original."""
-    return Lever(effect, 0, 1, int(cost < 0), abs(cost), True)
+def switch(effect: Vector, cost: float) -> Move:
+    """The move of one particular edit, which adds `cost` to the change from the original."""
+    return Move(effect, 0, 1, int(cost < 0), abs(cost), True)
 
 
 class Limit(NamedTuple):
-    """Bounds on a sum of levers, by their places in an offer."""
+    """Bounds on a sum of moves, by their places in an offer."""
 
     factors: Mapping[int, float]
     low: float
@@ -60,21 +60,21 @@ class Limit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Offer:
+class Neighbourhood:
     setting: Callable[[Sequence[int]], Setting | None]
-    """Where some steps of the levers lead, or None if that would break a rule."""
-    levers: list[Lever]
+    """Where some steps of the moves lead, or None if that would break a rule."""
+    moves: list[Move]
     limits: list[Limit] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Survey:
-    """What a dial needs to make an offer."""
+class Prober:
+    """What a variable needs to make an offer."""
 
     probe: Callable[[Setting], Vector | None]
     """How the figures differ at another setting; None if that is no game."""
     random: Random
-    sketching: bool
+    approximate: bool
     """Whether the probe sees only single spins, and so nothing of what the rules make of them."""
     closely: bool
     """Whether rates may mislead, so that single edits are worth measuring."""
@@ -82,7 +82,7 @@ class Survey:
     """Whether earlier offers have failed to meet the targets."""
 
 
-class Dial(Protocol):
+class Variable(Protocol):
     @property
     def place(self) -> str: ...
 
@@ -92,7 +92,7 @@ class Dial(Protocol):
     def distance(self, setting: Setting) -> int:
         """How much a setting changes the original."""
 
-    def offer(self, setting: Setting, survey: Survey) -> Offer: ...
+    def offer(self, setting: Setting, prober: Prober) -> Neighbourhood: ...
 
     def parts(self, tree: Node, setting: Setting) -> Iterator[tuple[Part, Node]]:
         """What a setting makes of a game's tree."""
@@ -110,7 +110,7 @@ class Stock(NamedTuple):
 
 def transfers(
     stocks: Mapping[Any, Stock], moved: Callable[[Any, Any], Vector | None]
-) -> tuple[list[Any], list[Lever], list[Limit]]:
+) -> tuple[list[Any], list[Move], list[Limit]]:
     """Levers for counts with a fixed total, and what each counts. `moved` is the effect of turning one into another.
 
     If a figure is linear in the counts, one probe for each count but one gives every transfer's effect.
@@ -126,9 +126,9 @@ def transfers(
                 break
     if len(effects) < 2:
         return [], [], []
-    levers = []
+    moves = []
     for name, rate in effects.items():
         count, original, least = stocks[name]
         reach = max(2, count // 2)  # The rates do not hold much further.
-        levers.append(Lever(naught + rate, -min(reach, count - least), reach, original - count, 0.5))
-    return list(effects), levers, [Limit(dict.fromkeys(range(len(levers)), 1), 0, 0)]
+        moves.append(Move(naught + rate, -min(reach, count - least), reach, original - count, 0.5))
+    return list(effects), moves, [Limit(dict.fromkeys(range(len(moves)), 1), 0, 0)]
