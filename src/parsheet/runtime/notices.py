@@ -1,8 +1,10 @@
-"""Warnings that code may act on: strings with a kind, so that nothing need read their words."""
+"""Warnings that code may act on: strings with a kind or a place, so that nothing need read their words."""
 
 from collections.abc import Iterable
 from enum import Enum, auto
 from typing import Self
+
+from parsheet.errors import Where
 
 
 class Kind(Enum):
@@ -24,6 +26,21 @@ class Notice(str):
 
     def __reduce__(self) -> tuple[type[Self], tuple[Kind, str]]:
         return type(self), (self.kind, str(self))
+
+
+class Located(str):
+    """A warning, or the reason for an unknown figure, that reads `file:line: cause` as a `GameError` does."""
+
+    cause: str
+    where: Where | None
+
+    def __new__(cls, cause: str, where: Where | None) -> Self:
+        located = super().__new__(cls, f"{where}: {cause}" if where else cause)
+        located.cause, located.where = cause, where
+        return located
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, Where | None]]:
+        return type(self), (self.cause, self.where)
 
 
 def warned(warnings: Iterable[str], kind: Kind) -> bool:
