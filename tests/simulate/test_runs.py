@@ -134,7 +134,7 @@ def test_every_kind_of_value_in_memory_is_kept(write):
     Schedule(run, engines(run.job, 20, 1)).finish(lambda _: None)
     again = Reader(run.job, 1).run(json.loads(json.dumps(written(run))))
     assert again == run
-    for one, other in zip(run.courses, again.courses, strict=True):
+    for one, other in zip(run.streams, again.streams, strict=True):
         assert (one.position.memory[0].wins, repr(one.position)) == (
             other.position.memory[0].wins,
             repr(other.position),

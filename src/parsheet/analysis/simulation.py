@@ -97,7 +97,7 @@ def job_of(model: Model, subject: Play | Race, strategy: str | None = None) -> J
         job = Job(race_program(model, subject, strategy=strategy), Measure())
     if not job.program.uses("choose"):
         return job
-    from parsheet.exact.strategies import best_strategy
+    from parsheet.exact import best_strategy
 
     return replace(job, strategy=best_strategy(model, subject))
 
@@ -126,7 +126,7 @@ class Simulator:
             nonlocal looked
             found = read_play(model, play, run)
             if found.is_doubted and self.wary and not looked and not run.interrupted:
-                from parsheet.exact.plays import refuse_endless_growth
+                from parsheet.exact import refuse_endless_growth
 
                 refuse_endless_growth(model, play, self.options.strategy)
                 looked = True

@@ -15,25 +15,25 @@ from parsheet.errors import ClusterError, GameError
 CONNECT_SECONDS = 10.0
 IDLE_SECONDS = 60.0
 """How long a cluster may be without workers."""
-_POLL_SECONDS, _HEADCOUNT_SECONDS = 0.25, 2.0
+_POLL_SECONDS, _RECOUNT_SECONDS = 0.25, 2.0
 T = TypeVar("T")
 
 
 class Cluster:
     def __init__(self, address: str, client: Any) -> None:
         self.address, self._client = address, client
-        self._counted = self._manned = time.monotonic()
-        while not (threads := self._headcount()):
+        self._counted = self._had_workers = time.monotonic()
+        while not (threads := self._count_threads()):
             time.sleep(_POLL_SECONDS)
         self.lanes = 2 * threads
         """How many tasks to keep under way: one running and one waiting for each thread of the workers."""
 
-    def _headcount(self) -> int:
+    def _count_threads(self) -> int:
         self._counted = time.monotonic()
         threads: int = sum(self._client.nthreads().values())
         if threads:
-            self._manned = self._counted
-        elif self._counted > self._manned + IDLE_SECONDS:
+            self._had_workers = self._counted
+        elif self._counted > self._had_workers + IDLE_SECONDS:
             raise ClusterError(f"the scheduler at {self.address} has had no workers for {IDLE_SECONDS:g} s")
         return threads
 
@@ -54,8 +54,8 @@ class Cluster:
                     return None
                 if self._client.status != "running":
                     raise CancelledError
-                if time.monotonic() > self._counted + _HEADCOUNT_SECONDS:
-                    self._headcount()
+                if time.monotonic() > self._counted + _RECOUNT_SECONDS:
+                    self._count_threads()
             answer = parcel.read(future.result())
         except GameError:
             raise

@@ -38,7 +38,7 @@ class Code:
         self._binaries: list[Binary] = []
 
     def question(self, function: Callable[..., Value]) -> int:
-        """The number by which `memo.ask` calls a pure function of Python's."""
+        """The number by which `python_calls.ask` calls a pure function of Python's."""
         if function not in self.questions:
             self.questions.append(function)
         return self.questions.index(function)

@@ -12,6 +12,7 @@ from parsheet.native.tagged_values import new_tuple
 from parsheet.native.tuples import put
 from parsheet.native.type_inference import TUPLES, WHOLE, only
 from parsheet.rules.ir import Const, Function, Op
+from parsheet.rules.ops import OPS
 
 VARIES = object()
 """What `Site.constant` gives for an operand that is not one."""
@@ -31,8 +32,12 @@ class Site:
     register: Callable[[int], str]
     question: Callable[[Callable[..., Value]], int]
 
-    def constant(self, at: int) -> Value:
-        operand = self.op.args[at]
+    def __getitem__(self, name: str) -> str:
+        """The word of an operand, by its name in the op table."""
+        return self.args[OPS[self.op.name].operands.index(name)]
+
+    def constant(self, at: int | str) -> Value:
+        operand = self.op.args[at if isinstance(at, int) else OPS[self.op.name].operands.index(at)]
         return operand.value if isinstance(operand, Const) else VARIES
 
     def is_whole(self, at: int) -> bool:

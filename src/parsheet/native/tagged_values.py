@@ -19,7 +19,7 @@ OPAQUE, TABLE = 0, 1
 """The forms of an object. Backends number theirs from 2."""
 MAX_NESTING = 64
 FUEL = MAX_STEPS * 2 // 5
-"""Two tanks must be less than the interpreter allows between forks."""
+"""Twice this must be less than the interpreter allows between forks."""
 STACK_BYTES = 2**18
 
 
@@ -65,7 +65,7 @@ class Run(Variables):
     """The size of each."""
     lowest: int
     fuel: int
-    tanks: int
+    refills: int
     """How often the fuel has run out, in all rounds."""
     forks: int
     """Backends count every fork here."""
@@ -76,7 +76,7 @@ class Run(Variables):
 
 @inline
 def begin() -> None:
-    """Start a round, with an empty arena and a full tank."""
+    """Start a round, with an empty arena and full fuel."""
     Run.top = Run.arena
     Run.fuel = FUEL
     Run.forks = Run.forks_at_refill = 0
@@ -96,7 +96,7 @@ def refill() -> None:
         bail()
     Run.forks_at_refill = Run.forks
     Run.fuel = FUEL
-    Run.tanks += 1
+    Run.refills += 1
 
 
 @inline

@@ -8,7 +8,6 @@ apart, each of which carries its memory on from a warm-up that is thrown away.
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from parsheet.machine.generator import Generator
 from parsheet.machine.player import Strategy
 from parsheet.model.values import Value
 from parsheet.rules.ir import Program
@@ -16,8 +15,6 @@ from parsheet.simulate.tally import Measure, Tally
 
 BLOCK = 4096
 STREAMS = 64
-_STREAM_SPACING = 2**54
-_LEAST_WARM_UP = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,23 +54,3 @@ class Runner(Protocol):
 class Engine(Runner, Protocol):
     def trial(self, start: Position, rounds: int) -> tuple[float, Position]:
         """Play, and reckon from the work done how many seconds that takes: infinity if a round is too long."""
-
-
-class Stream(NamedTuple):
-    start: Position
-    warm_up: int
-    rounds: int
-
-
-def streams(program: Program, seed: int, rounds: int) -> list[Stream]:
-    """The streams of a run with memory. Their warm-ups differ, lest a memory that cycles keep them all in step."""
-    least = max(_LEAST_WARM_UP, rounds // STREAMS // 16)
-    lengths = Generator.stream(seed, -1)
-    return [
-        Stream(
-            Position(seed, number * _STREAM_SPACING, program.memory),
-            least + lengths.below(least),
-            (rounds + STREAMS - 1 - number) // STREAMS,
-        )
-        for number in range(min(STREAMS, rounds))
-    ]

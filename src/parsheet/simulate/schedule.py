@@ -22,7 +22,7 @@ class Schedule:
 
     def __init__(self, run: Run, engines: Sequence[Runner]) -> None:
         self.run, self.engines = run, engines
-        self.waiting = deque(each for each in run.courses if each.left)
+        self.waiting = deque(each for each in run.streams if each.left)
         self.lock = threading.Lock()
         self.done = run.played
         self.playing: dict[Runner, Stretch] = {}
@@ -57,11 +57,11 @@ class Schedule:
     def show(self, reader: Callable[[Run], None]) -> None:
         """Let `reader` see the run as it would be if the stretches under way were lost."""
         with self.lock:
-            under_way = [] if self.run.courses else list(self.playing.values())
+            under_way = [] if self.run.streams else list(self.playing.values())
             reader(replace(self.run, left=sorted([*under_way, *self.run.left], key=lambda each: each.start.round)))
 
     def _work(self, engine: Runner, ended: threading.Event) -> None:
-        step, size = self._advance_stream if self.run.courses else self._play_blocks, BLOCK
+        step, size = self._advance_stream if self.run.streams else self._play_blocks, BLOCK
         try:
             while not self.stopped:
                 began = time.monotonic()
@@ -110,16 +110,16 @@ class Schedule:
                 self.waiting = deque(each for each in self.waiting if each.position.round < earliest)
             if not self.waiting:
                 return 0
-            course = self.waiting.popleft()
-            mine = self.playing[engine] = Stretch(course.position, min(size, course.warm_up or course.left))
+            stream = self.waiting.popleft()
+            mine = self.playing[engine] = Stretch(stream.position, min(size, stream.warm_up or stream.left))
         tally, end = engine.play(*mine)
         with self.lock:
             if not self.closed:
                 del self.playing[engine]
-                self.done += 0 if course.warm_up else tally.rounds
-                course.advance(tally, end)
-                if course.left and course.tally.rounds:
-                    self.waiting.append(course)
-                elif course.left:  # It goes on at once, so that a run that is soon stopped has something to show.
-                    self.waiting.appendleft(course)
+                self.done += 0 if stream.warm_up else tally.rounds
+                stream.advance(tally, end)
+                if stream.left and stream.tally.rounds:
+                    self.waiting.append(stream)
+                elif stream.left:  # It goes on at once, so that a run that is soon stopped has something to show.
+                    self.waiting.appendleft(stream)
         return tally.rounds

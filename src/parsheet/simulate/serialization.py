@@ -9,7 +9,7 @@ from parsheet.machine.scoring import Win
 from parsheet.machine.window import Landing, Window
 from parsheet.model.values import Table, Value
 from parsheet.simulate.job import Job, Position
-from parsheet.simulate.runs import Course, Run, Stretch
+from parsheet.simulate.runs import Run, Stream, Stretch
 from parsheet.simulate.tally import Account, Tally
 
 _ACCOUNTS, _COUNTERS = ("labels", "marks"), ("bands", "totals")
@@ -25,7 +25,7 @@ def written(run: Run) -> dict[str, Any]:
                 "at": _value((each.position[1:], each.first and each.first[1:], each.warm_up, each.left)),
                 "tally": _tally(each.tally),
             }
-            for each in run.courses
+            for each in run.streams
         ],
     }
 
@@ -59,13 +59,13 @@ class Reader:
 
     def run(self, record: dict[str, Any]) -> Run:
         left = [Stretch(Position(self.seed, *start), rounds) for start, rounds in self._value(record["left"])]
-        courses = [self._course(each) for each in record["streams"]]
-        return Run(self.job, self.seed, record["rounds"], self._tally(record["tally"]), left, courses)
+        streams = [self._stream(each) for each in record["streams"]]
+        return Run(self.job, self.seed, record["rounds"], self._tally(record["tally"]), left, streams)
 
-    def _course(self, record: dict[str, Any]) -> Course:
+    def _stream(self, record: dict[str, Any]) -> Stream:
         position, first, warm_up, left = self._value(record["at"])
         tally = self._tally(record["tally"])
-        return Course(Position(self.seed, *position), warm_up, left, tally, first and Position(self.seed, *first))
+        return Stream(Position(self.seed, *position), warm_up, left, tally, first and Position(self.seed, *first))
 
     def _tally(self, record: dict[str, Any]) -> Tally:
         parts = {name: self._value(each) for name, each in record.items()}

@@ -12,7 +12,7 @@ from parsheet.rules.ir import Const, Program
 from parsheet.rules.unit import meter_cell
 from parsheet.runtime.notices import Kind, Notice
 from parsheet.simulate.figures import central
-from parsheet.simulate.runs import Course
+from parsheet.simulate.runs import Stream
 from parsheet.simulate.tally import Tally
 
 _ROUNDS_PER_SKEW = 100
@@ -75,12 +75,12 @@ def _awards(program: Program) -> Iterator[Number]:
         yield from (pay * program.bet for pays in slot.scatter_pays.values() for pay in pays.values())
 
 
-def unsettled(name: str, model: Model, program: Program, courses: Sequence[Course]) -> Iterator[str]:
+def unsettled(name: str, model: Model, program: Program, streams: Sequence[Stream]) -> Iterator[str]:
     """In the long run a cell of memory falls as often as it rises. One that only rose has not got there."""
     for cell, called in enumerate(program.memory_names):
         if called not in model.memory:
             continue
-        ends = [(_size(each.first.memory[cell]), _size(each.position.memory[cell])) for each in courses if each.first]
+        ends = [(_size(each.first.memory[cell]), _size(each.position.memory[cell])) for each in streams if each.first]
         rose, fell = sum(first < last for first, last in ends), sum(first > last for first, last in ends)
         if (rose - fell) ** 2 > 16 * (rose + fell):
             yield Notice(

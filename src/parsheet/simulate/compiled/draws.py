@@ -50,6 +50,7 @@ from parsheet.native.tuples import contains, index
 from parsheet.native.type_inference import WHOLE, items, only
 from parsheet.rules.ir import UNCOUNTED, Program
 from parsheet.rules.operations import MAX_LENGTH
+from parsheet.rules.ops import DRAWS
 from parsheet.simulate.compiled.generator import first_above, random_below, random_word, settle
 
 SPREAD, WEIGHED, CARDS, EXPLODING = 2, 3, 4, 5
@@ -354,7 +355,7 @@ class Forks:
 
     @property
     def backend(self) -> Backend:
-        writers = dict.fromkeys(("draw", "total", "pool"), self._draw) | {"odds": self._odds, "choose": self._choose}
+        writers = dict.fromkeys(DRAWS, self._draw) | {"odds": self._odds, "choose": self._choose}
         counting = {name: _counting(writer) for name, writer in writers.items()}
         return Backend({"shuffle": shuffle}, counting, self.describe)
 
@@ -387,12 +388,12 @@ class Forks:
         return form, heap.store(record)
 
     def _draw(self, site: Site) -> str:
-        name, source, without = site.op.name, site.constant(0), site.constant(-1)
+        name, source, without = site.op.name, site.constant("source"), site.constant("without")
         check = _checked_addends if name == "total" else _checked_source
         ints = only(items(site.kinds[0]), WHOLE)
-        ruled_out = MISSING if without == () else site.args[-1]
+        ruled_out = MISSING if without == () else site["without"]
         if source is VARIES or without is VARIES:
-            word = site.call(_source, site.question(check), site.args[0], site.args[-1], name != "total" or ints)
+            word = site.call(_source, site.question(check), site.args[0], site["without"], name != "total" or ints)
             form = _UNKNOWN
         else:
             try:
@@ -401,7 +402,7 @@ class Forks:
                 return site.call(bail)
             word, form = str(site.heap.word(source)), self._form(source)
         if name != "draw":
-            count, adds = site.constant(1), name == "total"
+            count, adds = site.constant("n"), name == "total"
             if form == SPREAD and isinstance(count, int) and count > 1 and (listed := _all_throws(source, count, adds)):
                 return site.call(_spread_draw, site.heap.store(map(site.heap.word, listed)), len(listed))
             return site.call(_several, word, site.args[1], ruled_out, form=form, adds=adds, ints=ints)
@@ -411,7 +412,7 @@ class Forks:
         return site.call(_one, word, ruled_out, form=form)
 
     def _odds(self, site: Site) -> str:
-        if isinstance(chance := site.constant(0), Fraction) and 0 < chance < 1:
+        if isinstance(chance := site.constant("p"), Fraction) and 0 < chance < 1:
             return site.call(_fixed_odds, (chance.numerator << 64) // chance.denominator)
         return site.apply(_odds)
 

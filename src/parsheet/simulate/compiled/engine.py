@@ -72,7 +72,7 @@ def play_rounds(
         Loop.round = Shared(at)
 
 
-class _Gauge(Ledger):
+class _UnitLedger(Ledger):
     """A ledger that notes the unit in which all its amounts are whole."""
 
     unit = 1
@@ -86,7 +86,7 @@ class _Gauge(Ledger):
         super().wager(amount)
 
 
-class _Machinery:
+class _SharedCode:
     """What the threads that play one program share."""
 
     def __init__(self, program: Program, strategy: Strategy | None) -> None:
@@ -110,22 +110,22 @@ class _Machinery:
         self.play = code.compile(play_rounds, **self.statics)
 
 
-_machinery = lru_cache(maxsize=4)(_Machinery)
+_shared_code = lru_cache(maxsize=4)(_SharedCode)
 
 
 class Compiled:
     stretch_seconds = 0.5
 
     def __init__(self, job: Job) -> None:
-        self.job, self.machinery = job, _machinery(job.program, job.strategy)
-        self.context = Context(self.machinery.code)
-        self.sums = Sums(self.context, self.machinery.names)
+        self.job, self.shared = job, _shared_code(job.program, job.strategy)
+        self.context = Context(self.shared.code)
+        self.sums = Sums(self.context, self.shared.names)
         self.interpreter = Interpreted(job, self._new_ledger)
-        self._ledger = _Gauge()
+        self._ledger = _UnitLedger()
         self.replayed = 0
         """How many rounds the interpreter has had to play."""
         self._first = self._unread = 0
-        self.context.set(Draws, **self.machinery.draws)
+        self.context.set(Draws, **self.shared.draws)
         self._take_scale()
 
     @property
@@ -143,7 +143,7 @@ class Compiled:
             at, bailed = self._run(at, min(end, at.round + MOST_ROUNDS - self._unread))
             if bailed:
                 at = self._replay(tally, at)
-            if not bailed or self.machinery.scale != self.context[Book, "scale"]:
+            if not bailed or self.shared.scale != self.context[Book, "scale"]:
                 self._drain(tally)
         self._drain(tally)
         return tally, at
@@ -151,11 +151,11 @@ class Compiled:
     def trial(self, start: Position, rounds: int) -> tuple[float, Position]:
         context, asked = self.context, self.context[Memo, "asked"]
         context.set(Loop, steps=0)
-        context.set(Run, tanks=0)
+        context.set(Run, refills=0)
         scale = context[Book, "scale"]
         end, bailed = self._run(start, start.round + rounds)
         self._drain(Tally(self.job.measure))
-        steps, asked = context[Loop, "steps"] + FUEL * context[Run, "tanks"], context[Memo, "asked"] - asked
+        steps, asked = context[Loop, "steps"] + FUEL * context[Run, "refills"], context[Memo, "asked"] - asked
         seconds = (end.round - start.round) * _SECONDS_A_ROUND + steps * _SECONDS_A_STEP + asked * _SECONDS_A_QUESTION
         if not bailed:
             return seconds, end
@@ -164,7 +164,7 @@ class Compiled:
         replay, after = self.interpreter.trial(end, 1)
         replay += _SECONDS_A_BAIL
         self._refine_scale()
-        if self.machinery.scale != scale:
+        if self.shared.scale != scale:
             self._take_scale()
             return self.trial(start, rounds)
         if replay == math.inf or seconds + replay > _LONGEST_TRIAL or after.round == start.round + rounds:
@@ -176,10 +176,10 @@ class Compiled:
         """Play in machine code as far as it goes. Gives where that is, and whether the next round bailed out."""
         context = self.context
         context.set(Loop, round=start.round)
-        if self.machinery.scale > _FINEST_SCALE or context.start(start.memory) is None:
+        if self.shared.scale > _FINEST_SCALE or context.start(start.memory) is None:
             return start, True
         context.set(State, **dict(zip("abcd", start.state, strict=True)))
-        bailed = context.call(self.machinery.play, key_of(start.seed), end) is None
+        bailed = context.call(self.shared.play, key_of(start.seed), end) is None
         state = tuple(context[Before if bailed else State, each] & MASK for each in "abcd")
         reached = context[Loop, "round"]
         self._unread += reached - start.round
@@ -193,11 +193,11 @@ class Compiled:
         return end
 
     def _refine_scale(self) -> None:
-        if (scale := math.lcm(self.machinery.scale, self._ledger.unit)) <= _FINEST_SCALE:
-            self.machinery.scale = scale
+        if (scale := math.lcm(self.shared.scale, self._ledger.unit)) <= _FINEST_SCALE:
+            self.shared.scale = scale
 
     def _new_ledger(self) -> Ledger:
-        self._ledger = _Gauge()
+        self._ledger = _UnitLedger()
         return self._ledger
 
     def _drain(self, tally: Tally) -> None:
@@ -206,5 +206,5 @@ class Compiled:
         self._take_scale()
 
     def _take_scale(self) -> None:
-        scale, cap = min(self.machinery.scale, _FINEST_SCALE), self.job.program.cap
+        scale, cap = min(self.shared.scale, _FINEST_SCALE), self.job.program.cap
         self.context.set(Book, scale=scale, cap=0 if cap is None else min(int(cap * scale), LARGEST_ROUND))

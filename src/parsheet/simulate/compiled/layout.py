@@ -8,12 +8,13 @@ Columns are made ahead for every stop, so a spin only picks one for each reel; a
 from dataclasses import dataclass
 from functools import cached_property
 
+from parsheet.model.slot import PAY_KINDS
 from parsheet.native.kernel import Bytes, ByteTail, Record, Tail, Words
 from parsheet.native.tagged_values import WINDOW
 
 SLOT = 8
 """The form of a slot's object."""
-LINE, WAYS, CLUSTER, COUNT, SCATTER = range(5)
+LINE, WAYS, CLUSTER, COUNT, SCATTER = range(len(PAY_KINDS))
 MOST_SYMBOLS = 62
 """Sets of symbols are masks, with room for two more: any other text, and no symbol at all."""
 MOST_NAMES = 128

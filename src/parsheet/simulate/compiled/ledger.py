@@ -9,6 +9,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from threading import Lock
 
+from parsheet.model.slot import PAY_KINDS
 from parsheet.model.values import Number, Value, text, tidy
 from parsheet.native.context import Context
 from parsheet.native.heap import NoWord, Pages
@@ -19,8 +20,6 @@ from parsheet.native.tagged_values import NONE, RATIO, TEXT, Ratio, Text, is_who
 from parsheet.rules.ir import Program
 from parsheet.simulate.tally import Account, Tally
 
-KINDS = ("line", "ways", "cluster", "count", "scatter")
-"""The labels of a window's wins, which have the first rows."""
 MOST_ROWS = 2**16
 MOST_ROUNDS = 2**31
 LARGEST_ROUND = 2**47
@@ -188,11 +187,11 @@ def _count_ending(total: int, wagered: int) -> bool:
 
 
 class Names:
-    """Gives each label and each mark a row, the same in every thread."""
+    """Gives each label and each mark a row, the same in every thread. The kinds of pay have the first."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.rows = {(False, kind): at for at, kind in enumerate((*KINDS, "cap"))}
+        self.rows = {(False, kind): at for at, kind in enumerate((*PAY_KINDS, "cap"))}
         self._lock = Lock()
 
     def _row(self, is_mark: bool, name: Value) -> int:
@@ -211,20 +210,20 @@ class Names:
         with self._lock:
             return list(self.rows)
 
+    def _pay(self, site: Site) -> str:
+        return site.call(_pay, site["amount"], row_of(site, "label", self.label), ints=site.is_whole(0))
+
     @property
     def backend(self) -> Backend:
-        writers = {
-            "pay": lambda site: site.call(_pay, site.args[0], row_of(site, 1, self.label), ints=site.is_whole(0)),
-            "mark": lambda site: site.call(_mark, row_of(site, 0, self.mark)),
-        }
+        writers = {"pay": self._pay, "mark": lambda site: site.call(_mark, row_of(site, "name", self.mark))}
         return Backend({} if self.program.stake is None else {"wager": _wager}, writers)
 
 
-def row_of(site: Site, at: int, find: Callable[[Value], int]) -> str:
-    name = site.constant(at)
+def row_of(site: Site, operand: str, find: Callable[[Value], int]) -> str:
+    name = site.constant(operand)
     if isinstance(name, str):
         return str(find(name) << 3)
-    return site.call(_named_row, site.args[at], site.question(find), note=int(site.op.name == "mark"))
+    return site.call(_named_row, site[operand], site.question(find), note=int(site.op.name == "mark"))
 
 
 @inline

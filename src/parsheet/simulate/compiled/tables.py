@@ -7,12 +7,11 @@ from math import lcm
 
 from parsheet.machine.player import batches
 from parsheet.model import slot as model
-from parsheet.model.slot import PayTable, Slot, pay_for
+from parsheet.model.slot import PAY_KINDS, PayTable, Slot, pay_for
 from parsheet.model.values import Number, tidy
 from parsheet.native.heap import Heap, NoWord, fits
 from parsheet.simulate.compiled import layout, lines
 from parsheet.simulate.compiled.layout import COUNT, SCATTER, Multiplier, Payer, Pays, Reel, Shape
-from parsheet.simulate.compiled.ledger import KINDS
 
 _MOST_SPREAD = 2**14
 _MOST_PLACINGS = 20_000
@@ -70,13 +69,13 @@ class PayTables:
 
     def _pays(self, bet: Number) -> list[int]:
         slot, heap, shape = self.slot, self.heap, self.shape
-        tables = (slot.ways_pays, slot.cluster_pays, slot.count_pays, slot.scatter_pays)
+        _, *tables = slot.tables.values()
         amounts = [[each.pays for each in self.placed], *([p for e in t.values() for p in e.values()] for t in tables)]
         units = [lcm(*(each.denominator for each in listed)) for listed in amounts]
         _require(all(0 <= each * unit < 2**60 for unit, listed in zip(units, amounts, strict=True) for each in listed))
         scales = [
             tidy(Fraction(bet if kind == "scatter" or slot.in_bets else 1) / unit)
-            for kind, unit in zip(KINDS, units, strict=True)
+            for kind, unit in zip(PAY_KINDS, units, strict=True)
         ]
         _require(all(map(fits, scales)) and all(fits(wild.times) for wild in slot.wilds.values()))
         ways, clusters, counts, scatters = map(self._payers, tables, units[1:])

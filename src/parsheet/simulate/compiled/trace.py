@@ -39,8 +39,8 @@ class Tracer(Compiled):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.machinery = copy(self.machinery)
-        self.machinery.play = self.machinery.code.compile(_trace, **self.machinery.statics)
+        self.shared = copy(self.shared)
+        self.shared.play = self.shared.code.compile(_trace, **self.shared.statics)
         self._gains = Pages(_ROOM)
         self.context.set(Trace, gains=self._gains.address)
 

@@ -288,8 +288,8 @@ class Windows:
         for call in self._unfilled:
             context.call(*call)
 
-    def _row(self, site: Site, at: int) -> str:
-        return str(_OWN_LABELS) if site.constant(at) is None else row_of(site, at, self._label)
+    def _row(self, site: Site) -> str:
+        return str(_OWN_LABELS) if site.constant("label") is None else row_of(site, "label", self._label)
 
     def _label(self, label: Value) -> int:
         return _OWN_LABELS >> 3 if label is None else self.names.label(label)
@@ -298,19 +298,16 @@ class Windows:
         return text(value), self.symbols.index(text(value)) if text(value) in self.symbols else len(self.symbols)
 
     def _spin(self, site: Site) -> str:
-        *terms, _, paid = site.args
-        books = self.program.books_windows
-        return site.call(_spin, *terms, self._row(site, 3), paid, books=books, tumbles=self._tumbles)
+        terms = site["slot"], site["lines"], site["times"], self._row(site), site["paid"]
+        return site.call(_spin, *terms, books=self.program.books_windows, tumbles=self._tumbles)
 
     def _show(self, site: Site) -> str:
-        *terms, _, paid = site.args
-        question = site.question(self._symbol)
-        return site.call(_show, *terms, self._row(site, 4), paid, question, books=self.program.books_windows)
+        terms = site["slot"], site["cells"], site["lines"], site["times"], self._row(site), site["paid"]
+        return site.call(_show, *terms, site.question(self._symbol), books=self.program.books_windows)
 
     def _tumble(self, site: Site) -> str:
-        window, times, _, also = site.args
-        row, question = self._row(site, 2), site.question(_mask)
-        return site.call(_tumble, window, times, row, also, question, books=self.program.books_windows)
+        terms = site["window"], site["times"], self._row(site), site["also"]
+        return site.call(_tumble, *terms, site.question(_mask), books=self.program.books_windows)
 
     def _about(self, answer: Callable[..., int], *more: str | int) -> Callable[[Site], str]:
         """Writes a question about a symbol or a group. Symbols have the same numbers in every slot."""
