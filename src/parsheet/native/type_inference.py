@@ -4,7 +4,6 @@ A kind is a set of tags for the value, one for its items, one for theirs, and on
 each in one integer, so that `|` joins kinds. The order of the ops is ignored.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
@@ -13,8 +12,10 @@ from operator import or_
 from parsheet.model.sources import Chance, Deck, Dice
 from parsheet.model.values import Table, Value
 from parsheet.native.heap import fits
+from parsheet.rules.dataflow import Facts
 from parsheet.rules.ir import Const, Function, Op, Operand
 from parsheet.rules.operations import UNSET
+from parsheet.rules.ops import giving
 
 INTS, BOOLS, RATIOS, TUPLES, TEXTS, OBJECTS, WINDOWS, NOTHINGS = (1 << tag for tag in range(8))
 WHOLE = INTS | BOOLS
@@ -69,14 +70,12 @@ def _arithmetic(operands: int) -> int:
 
 
 _FIXED = {
-    **dict.fromkeys(("not", "eq", "ne", "lt", "le", "gt", "ge", "is_none", "contains", "in_range"), BOOLS),
-    **dict.fromkeys(("one_of", "odds"), BOOLS),
-    **dict.fromkeys(("floordiv", "lshift", "rshift", "invert", "len", "range_length", "count", "find"), INTS),
-    **dict.fromkeys(("reels_with", "lines_with"), INTS),
+    **dict.fromkeys((*giving("bool"), "one_of"), BOOLS),
+    **dict.fromkeys(giving("int"), INTS),
+    **dict.fromkeys(giving("text") | {"fstring"}, TEXTS),
+    **dict.fromkeys(giving("window"), WINDOWS),
     **dict.fromkeys(("bitand", "bitor", "bitxor", "won"), WHOLE),
     **dict.fromkeys(("div", "pow", "slot_pay", "win", "credited"), INTS | RATIOS),
-    **dict.fromkeys(("format", "join", "fstring"), TEXTS),
-    **dict.fromkeys(("spin", "show", "tumble"), WINDOWS),
     "range": holding(INTS),
     "nudged": holding(TEXTS),
     "cells": holding(holding(TEXTS)),
@@ -88,18 +87,13 @@ class Kinds:
         """The first function may be called with anything."""
         self._constants: dict[int, int] = {}
         self._functions = {each.name: each for each in functions}
-        self._kinds: defaultdict[tuple[str | None, int | None], int] = defaultdict(int)
+        self._kinds = Facts[tuple[str | None, int | None], int](0, or_)
         """By function and register. A function's register None is its result, and function None is the memory."""
         for at in range(functions[0].arity):
-            self._kinds[functions[0].name, at] = ANY
+            self._kinds.add((functions[0].name, at), ANY)
         for at, value in enumerate(memory):
-            self._kinds[None, at] = kind_of(value, self._constants)
-        self._changed = True
-        while self._changed:
-            self._changed = False
-            for function in functions:
-                for op in function.code:
-                    self._visit(function, op)
+            self._kinds.add((None, at), kind_of(value, self._constants))
+        self._kinds.solve(((each, op) for each in functions for op in each.code), self._visit)
 
     def of(self, function: Function, operand: Operand) -> int:
         if isinstance(operand, Const):
@@ -109,22 +103,18 @@ class Kinds:
     def cell(self, number: int) -> int:
         return self._kinds[None, number]
 
-    def _widen(self, function: str | None, register: int | None, kind: int) -> None:
-        if kind & ~self._kinds[function, register]:
-            self._kinds[function, register] |= kind
-            self._changed = True
-
-    def _visit(self, function: Function, op: Op) -> None:
+    def _visit(self, place: tuple[Function, Op]) -> None:
+        function, op = place
         args = [self.of(function, each) for each in op.args]
         if op.name == "call":
             for at, kind in enumerate(args):
-                self._widen(op.detail, at, kind)
+                self._kinds.add((op.detail, at), kind)
         elif op.name == "return":
-            self._widen(function.name, None, args[0])
+            self._kinds.add((function.name, None), args[0])
         elif op.name == "store":
-            self._widen(None, op.detail, args[0])
+            self._kinds.add((None, op.detail), args[0])
         if op.target is not None:
-            self._widen(function.name, op.target, _FIXED.get(op.name) or self._result(op, args))
+            self._kinds.add((function.name, op.target), _FIXED.get(op.name) or self._result(op, args))
 
     def _result(self, op: Op, args: list[int]) -> int:
         match op.name:

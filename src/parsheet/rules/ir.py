@@ -1,47 +1,24 @@
 """The code that rules compile to. Every engine reads this and never the source.
 
 A function is a flat list of ops over numbered registers; its parameters are the first registers. An op's
-arguments are registers or constants. Besides the pure ops of `operations.PURE`, there are:
-
-    move value                          jump -> detail[0]
-    branch test -> detail[0] if true, else detail[1]
-    call *args      detail: function    return value
-    load            detail: cell        store value     detail: cell of `Program.memory`
-    shuffle         makes every deck full again
-
-    pay amount label                    mark name       wager amount
-
-    draw source without                 one outcome of a chance, dice, deck or tuple
-    total source n without              the sum of n outcomes
-    pool source n without               n outcomes, sorted
-    odds p                              True with chance p
-    choose options                      one of them, by the strategy
-    spin slot lines times label paid    a window
-
-    show slot cells lines times label paid              a window
-    tumble window times label also                      a window
-    win window                          won window      whether `win` is not 0
-    credited window                     `win` if it was paid, else 0
-    reels_with window symbol
-    lines_with window symbol n          cells window    nudged window reel steps
-
-The pure op `count` is `.count` on anything: a tuple, text or a window.
+arguments are registers or constants. `ops.OPS` lists the ops.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import or_
 from typing import Any, TypeAlias
 
 from parsheet.errors import Where
 from parsheet.model.sources import Deck
 from parsheet.model.values import Number, Table, Value
+from parsheet.rules.dataflow import Facts, closure
+from parsheet.rules.ops import FORKS as FORKS
+from parsheet.rules.ops import RANDOM as RANDOM
 
-RANDOM = frozenset({"draw", "total", "pool", "odds", "spin"})
-"""The ops that take an outcome by chance. Each counts as one of a round's draws, unless its detail is `UNCOUNTED`."""
 UNCOUNTED = "uncounted"
-FORKS = RANDOM | {"choose"}
-"""The ops at which play may go more than one way."""
+"""The detail of a draw that is the engine's own, and so is not one of a round's draws."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -93,31 +70,28 @@ class Function:
     @cached_property
     def live(self) -> tuple[tuple[int, ...], ...]:
         """For each op, the registers whose values may still be read from there on, in ascending order."""
-        steps = [
-            (pc, self.successors(pc), ~0 if op.target is None else ~(1 << op.target), sum({1 << at for at in op.reads}))
-            for pc, op in enumerate(self.code)
-        ]
-        live, before = [0] * len(self.code), None
-        while live != before:
-            before = live[:]
-            for pc, successors, kept, read in reversed(steps):
-                after = 0
-                for each in successors:
-                    after |= live[each]
-                live[pc] = after & kept | read
+        facts = Facts[int, int](0, or_)
+
+        def before(pc: int) -> None:
+            op, after = self.code[pc], 0
+            for each in self.successors(pc):
+                after |= facts[each]
+            written = 0 if op.target is None else 1 << op.target
+            facts.add(pc, after & ~written | sum({1 << each for each in op.reads}))
+
+        facts.solve(reversed(range(len(self.code))), before)
+        live = [facts[pc] for pc in range(len(self.code))]
         listed = {bits: _places(bits) for bits in set(live)}
         return tuple(listed[bits] for bits in live)
 
+    @cached_property
+    def landings(self) -> frozenset[int]:
+        """The ops that some jump or branch goes to."""
+        return frozenset(to for op in self.code if op.name in ("jump", "branch") for to in op.detail)
+
     def reachable(self, *starts: int, stops: frozenset[int] = frozenset()) -> set[int]:
         """The ops that may run from `starts` on, up to and including those in `stops`."""
-        seen, pending = set(starts), list(starts)
-        while pending:
-            pc = pending.pop()
-            for each in () if pc in stops else self.successors(pc):
-                if each not in seen:
-                    seen.add(each)
-                    pending.append(each)
-        return seen
+        return closure(starts, lambda pc: () if pc in stops else self.successors(pc))
 
     def loop_around(self, *positions: int) -> Loop | None:
         """The innermost loop that holds all these positions."""
@@ -175,6 +149,11 @@ class Program:
 
     def uses(self, *names: str, within: str | None = None) -> bool:
         return any(op.name in names for op in self.ops(within))
+
+    def with_functions(self, functions: Mapping[str, Function]) -> "Program":
+        """The program with these functions added or replaced: itself, if it has them all."""
+        merged = {**self.functions, **functions}
+        return self if merged == self.functions else replace(self, functions=merged)
 
     def constants(self) -> Iterator[Value]:
         """Every value written in the code or the memory, and the values inside those."""

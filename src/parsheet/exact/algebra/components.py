@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from parsheet.rules.dataflow import closure
+
+reached = closure
 T = TypeVar("T")
 _DONE = 2**62
 
@@ -37,14 +40,3 @@ def components(nodes: Iterable[T], needs: Callable[[T], Iterable[T]]) -> Iterato
                     yield found
                 elif low[node] < low[path[-1][0]]:
                     low[path[-1][0]] = low[node]
-
-
-def reached(starts: Iterable[T], onward: Callable[[T], Iterable[T]]) -> set[T]:
-    seen = set(starts)
-    pending = list(seen)
-    while pending:
-        for each in onward(pending.pop()):
-            if each not in seen:
-                seen.add(each)
-                pending.append(each)
-    return seen

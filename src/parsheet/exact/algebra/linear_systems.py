@@ -18,7 +18,7 @@ from parsheet.runtime.budget import Budget
 Rows: TypeAlias = dict[int, dict[int, Any]]
 MAX_BITS = 200_000
 _DENSE = 24
-_TASK = "solving the game's equations"
+_TASK = "working out the loops of the rules"
 
 
 class Diverges(Exception):
@@ -28,8 +28,8 @@ class Diverges(Exception):
 def tamed(value: Scalar, terms: int, work: Budget) -> Scalar:
     """Book the sums that made a value. A fraction that is too long to go on with becomes a ball."""
     bits = value.height_bits() if is_exact(value) else 0
-    work.spent += terms * (2e-6 + bits**1.5 * 8e-11)
-    if bits > MAX_BITS or (bits > 2_000 and not work.allows(work.budget / 4)):
+    work.book(terms * (2e-6 + bits**1.5 * 8e-11))
+    if bits > MAX_BITS or (bits > 2_000 and not work.allows(work.portion("long fractions"))):
         return arb_mat([[value]])[0, 0]
     return value
 

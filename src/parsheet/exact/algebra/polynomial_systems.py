@@ -111,12 +111,12 @@ def _newton(equations: Equations, work: Budget) -> Values:
     values: Values = dict.fromkeys(equations, ZERO)
     size = sum(map(len, equations.values()))
     for _ in range(120):
-        work.spend(size * 1e-5, "solving the game's recursion")
+        work.spend(size * 1e-5, "working out the retriggers or the recursion")
         applied = _applied(equations, values)
         change = Chain(jacobian(equations, values), work).solve({at: arb(applied[at] - values[at]) for at in values})
         values = {at: arb(values[at] + change[at]).mid() for at in values}
         if all(value > 0 and abs(change[at].mid()) < value / 2**250 for at, value in values.items()):
             return values
     if len(equations) > 100 and not all(value > 0 for value in values.values()):
-        raise OutOfReach("the game's recursion is too deep to solve")
+        raise OutOfReach("the retriggers or the recursion have too many cases to work out")
     raise Diverges

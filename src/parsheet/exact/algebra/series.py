@@ -7,6 +7,7 @@ the error of all its terms together.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass
 from math import gcd, lcm
 from typing import Self
 
@@ -14,6 +15,7 @@ from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from parsheet.exact.algebra.scalars import Scalar, is_exact, middle, radius
 from parsheet.model.values import Number
+from parsheet.runtime.budget import Budget
 
 BITS = 96
 _WHOLE = 1 << BITS
@@ -23,25 +25,25 @@ class TooCostly(Exception):
     """This form of series will not do here."""
 
 
-class Bench:
-    """The length at which series are cut off just now, and the work left for them."""
+@dataclass
+class Truncation:
+    """The length at which series are cut off just now, and the budget for their arithmetic."""
 
-    def __init__(self, seconds: float) -> None:
-        self.length = 0
-        self.allowed, self.spent = seconds, 0.0
+    work: Budget
+    length: int = 0
 
     def charge(self, seconds: float) -> None:
-        self.spent += 3e-6 + seconds
-        if self.spent > self.allowed:
+        self.work.book(3e-6 + seconds)
+        if self.work.left < 0:
             raise TooCostly
 
 
 class Series(ABC):
-    bench: Bench
+    cut: Truncation
 
     @classmethod
     @abstractmethod
-    def made(cls, bench: Bench, weights: Mapping[int, Number], scale: Scalar, mass: Scalar) -> Self:
+    def made(cls, cut: Truncation, weights: Mapping[int, Number], scale: Scalar, mass: Scalar) -> Self:
         """`scale` times some weights. `mass` is their chance together with those past the cut-off."""
 
     @abstractmethod
@@ -63,8 +65,8 @@ class Series(ABC):
         stays = dict(terms[:1]).get(0, 0)
         if stays >= total:
             raise TooCostly
-        found = self.made(self.bench, {0: 1}, fmpq(total, total - stays), None)
-        power = self.made(self.bench, dict(terms[bool(stays) :]), fmpq(1, total - stays), None)
+        found = self.made(self.cut, {0: 1}, fmpq(total, total - stays), None)
+        power = self.made(self.cut, dict(terms[bool(stays) :]), fmpq(1, total - stays), None)
         while power:
             found, power = found + found * power, power * power
         return found
@@ -77,9 +79,9 @@ def _whole_numbers(weights: Mapping[int, Number], scale: Scalar) -> tuple[Mappin
     return {power: int(each * common) for power, each in weights.items()}, scale / common
 
 
-def _coefficients(bench: Bench, weights: Mapping[int, int]) -> fmpz_poly:
-    size = min(max(weights, default=0) + 1, bench.length)
-    bench.charge(size * 5e-8 + len(weights) * 3e-7)
+def _coefficients(cut: Truncation, weights: Mapping[int, int]) -> fmpz_poly:
+    size = min(max(weights, default=0) + 1, cut.length)
+    cut.charge(size * 5e-8 + len(weights) * 3e-7)
     found = [0] * size
     for power, weight in weights.items():
         if power < size:
@@ -93,22 +95,22 @@ def _product_seconds(a: int, b: int, length: int, bits: int) -> float:
 
 
 class Sparse(Series):
-    def __init__(self, bench: Bench, weights: Mapping[int, int], total: int) -> None:
-        self.bench, self.weights, self.total = bench, weights, total
+    def __init__(self, cut: Truncation, weights: Mapping[int, int], total: int) -> None:
+        self.cut, self.weights, self.total = cut, weights, total
 
     @classmethod
-    def made(cls, bench: Bench, weights: Mapping[int, Number], scale: Scalar, mass: Scalar) -> "Sparse":
+    def made(cls, cut: Truncation, weights: Mapping[int, Number], scale: Scalar, mass: Scalar) -> "Sparse":
         whole, scale = _whole_numbers(weights, scale)
         top = int(scale.p)
         return cls(
-            bench, {at: each * top for at, each in whole.items() if at < bench.length and each and top}, int(scale.q)
+            cut, {at: each * top for at, each in whole.items() if at < cut.length and each and top}, int(scale.q)
         )
 
     def __bool__(self) -> bool:
         return bool(self.weights)
 
     def _charge(self, terms: int, bits: int) -> None:
-        self.bench.charge(terms * (2e-7 + bits**1.6 * 2e-11))
+        self.cut.charge(terms * (2e-7 + bits**1.6 * 2e-11))
 
     def __add__(self, other: "Sparse") -> "Sparse":
         total = self.total // gcd(self.total, other.total) * other.total
@@ -117,21 +119,21 @@ class Sparse(Series):
         found = {power: weight * mine for power, weight in self.weights.items()}
         for power, weight in other.weights.items():
             found[power] = found.get(power, 0) + weight * theirs
-        return Sparse(self.bench, found, total)
+        return Sparse(self.cut, found, total)
 
     def __mul__(self, other: "Sparse") -> "Sparse":
         self._charge(len(self.weights) * len(other.weights), self.total.bit_length() + other.total.bit_length())
         found: dict[int, int] = {}
-        length = self.bench.length
+        length = self.cut.length
         for power, weight in self.weights.items():
             for more, ways in other.weights.items():
                 if power + more < length:
                     found[power + more] = found.get(power + more, 0) + weight * ways
-        return Sparse(self.bench, found, self.total * other.total if found else 1)
+        return Sparse(self.cut, found, self.total * other.total if found else 1)
 
     def shifted(self, by: int) -> "Sparse":
-        kept = {power + by: weight for power, weight in self.weights.items() if power + by < self.bench.length}
-        return Sparse(self.bench, kept, self.total)
+        kept = {power + by: weight for power, weight in self.weights.items() if power + by < self.cut.length}
+        return Sparse(self.cut, kept, self.total)
 
     def terms(self) -> tuple[list[tuple[int, int]], int]:
         common = gcd(self.total, *self.weights.values())
@@ -139,34 +141,34 @@ class Sparse(Series):
 
 
 class Dense(Series):
-    def __init__(self, bench: Bench, poly: fmpq_poly) -> None:
-        self.bench, self.poly = bench, poly
+    def __init__(self, cut: Truncation, poly: fmpq_poly) -> None:
+        self.cut, self.poly = cut, poly
 
     @classmethod
-    def made(cls, bench: Bench, weights: Mapping[int, Number], scale: Scalar, mass: Scalar) -> "Dense":
+    def made(cls, cut: Truncation, weights: Mapping[int, Number], scale: Scalar, mass: Scalar) -> "Dense":
         whole, scale = _whole_numbers(weights, scale)
-        return cls(bench, fmpq_poly(_coefficients(bench, whole)) * scale)
+        return cls(cut, fmpq_poly(_coefficients(cut, whole)) * scale)
 
     def __bool__(self) -> bool:
         return not self.poly.is_zero()
 
     def _charge(self, other: "Dense", size: int) -> None:
         bits = self.poly.denom().bit_length() + other.poly.denom().bit_length()
-        self.bench.charge(_product_seconds(self.poly.length(), size, self.bench.length, bits) + bits**1.5 * 1e-10)
+        self.cut.charge(_product_seconds(self.poly.length(), size, self.cut.length, bits) + bits**1.5 * 1e-10)
 
     def __add__(self, other: "Dense") -> "Dense":
         self._charge(other, 1)
         other._charge(self, 1)
-        return Dense(self.bench, self.poly + other.poly)
+        return Dense(self.cut, self.poly + other.poly)
 
     def __mul__(self, other: "Dense") -> "Dense":
         self._charge(other, other.poly.length())
-        return Dense(self.bench, self.poly.mul_low(other.poly, self.bench.length))
+        return Dense(self.cut, self.poly.mul_low(other.poly, self.cut.length))
 
     def shifted(self, by: int) -> "Dense":
-        room = self.bench.length - by
-        self.bench.charge(self.bench.length * 1e-8 if by else 0)
-        return Dense(self.bench, self.poly.truncate(room).left_shift(by) if room > 0 else fmpq_poly())
+        room = self.cut.length - by
+        self.cut.charge(self.cut.length * 1e-8 if by else 0)
+        return Dense(self.cut, self.poly.truncate(room).left_shift(by) if room > 0 else fmpq_poly())
 
     def terms(self) -> tuple[list[tuple[int, int]], int]:
         return [(at, int(each)) for at, each in enumerate(self.poly.numer().coeffs()) if each], int(self.poly.denom())
@@ -177,41 +179,41 @@ def _floor(value: Scalar) -> int:
 
 
 class Rounded(Series):
-    def __init__(self, bench: Bench, poly: fmpz_poly, accounted: int) -> None:
-        self.bench, self.poly, self.accounted = bench, poly, max(accounted, 0)
+    def __init__(self, cut: Truncation, poly: fmpz_poly, accounted: int) -> None:
+        self.cut, self.poly, self.accounted = cut, poly, max(accounted, 0)
 
     @classmethod
-    def made(cls, bench: Bench, weights: Mapping[int, Number], scale: Scalar, mass: Scalar) -> "Rounded":
+    def made(cls, cut: Truncation, weights: Mapping[int, Number], scale: Scalar, mass: Scalar) -> "Rounded":
         whole, scale = _whole_numbers(weights, max(middle(scale) - radius(scale), fmpq()))
-        poly = _coefficients(bench, whole) * (scale.p * _WHOLE) // scale.q
-        return cls(bench, poly, _floor(mass) - len(weights) - 1)
+        poly = _coefficients(cut, whole) * (scale.p * _WHOLE) // scale.q
+        return cls(cut, poly, _floor(mass) - len(weights) - 1)
 
     def __bool__(self) -> bool:
         return bool(self.accounted) or not self.poly.is_zero()
 
     def __add__(self, other: "Rounded") -> "Rounded":
-        self.bench.charge((self.poly.length() + other.poly.length()) * 4e-8)
-        return Rounded(self.bench, self.poly + other.poly, self.accounted + other.accounted)
+        self.cut.charge((self.poly.length() + other.poly.length()) * 4e-8)
+        return Rounded(self.cut, self.poly + other.poly, self.accounted + other.accounted)
 
     def __mul__(self, other: "Rounded") -> "Rounded":
-        sizes, length = (self.poly.length(), other.poly.length()), self.bench.length
+        sizes, length = (self.poly.length(), other.poly.length()), self.cut.length
         if min(sizes):
-            self.bench.charge(
+            self.cut.charge(
                 _product_seconds(*sizes, length, self.accounted.bit_length() + other.accounted.bit_length())
             )
         exact = self.poly.mul_low(other.poly, length)
-        return Rounded(self.bench, exact // fmpz(_WHOLE), (self.accounted * other.accounted >> BITS) - exact.length())
+        return Rounded(self.cut, exact // fmpz(_WHOLE), (self.accounted * other.accounted >> BITS) - exact.length())
 
     def shifted(self, by: int) -> "Rounded":
-        room = self.bench.length - by
-        self.bench.charge(self.bench.length * 2e-8 if by else 0)
-        return Rounded(self.bench, self.poly.truncate(room).left_shift(by) if room > 0 else fmpz_poly(), self.accounted)
+        room = self.cut.length - by
+        self.cut.charge(self.cut.length * 2e-8 if by else 0)
+        return Rounded(self.cut, self.poly.truncate(room).left_shift(by) if room > 0 else fmpz_poly(), self.accounted)
 
     def terms(self) -> tuple[list[tuple[int, int]], int]:
         return [(at, int(each)) for at, each in enumerate(self.poly.coeffs()) if each], _WHOLE
 
     def star(self) -> "Rounded":
-        found, power = Rounded(self.bench, fmpz_poly([_WHOLE]), _WHOLE), self
+        found, power = Rounded(self.cut, fmpz_poly([_WHOLE]), _WHOLE), self
         while power:
             found, power = found + found * power, power * power
         return found

@@ -21,7 +21,7 @@ from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.linear_systems import Chain
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, rational
-from parsheet.exact.algebra.series import Bench, Dense, Rounded, Series, Sparse, TooCostly
+from parsheet.exact.algebra.series import Dense, Rounded, Series, Sparse, TooCostly, Truncation
 from parsheet.exact.markov.longest_paths import highest, lowest
 from parsheet.exact.markov.moments import Solver
 from parsheet.exact.statespace.graph import Rule
@@ -60,7 +60,7 @@ class DistributionSolver:
         whole = View(view.net)
         lows = lowest(solver, whole) if sign > 0 else [-each for each in highest(solver, whole)]
         if any(lows[at] == -inf for at, _ in ends):
-            raise OutOfReach("a round's result has no least value, so its distribution has no place to start")
+            raise OutOfReach("a round's losses have no limit, so the chance of each result cannot be listed")
         self.steps = {step for rules in solver.rules for *_, step in rules if step.moves_money}
         grains = {
             each
@@ -93,17 +93,17 @@ class DistributionSolver:
         attempts += [(Dense, exactly), (Rounded, seconds)] if length <= MAX_LENGTH else []
         attempts += [(Sparse, seconds)] * (length > 10_000)
         for form, allowed in attempts:
-            bench = Bench(min(allowed, seconds, max(work.budget - work.spent, 0.05)))
+            cut = Truncation(work.part(min(allowed, seconds, max(work.left, 0.05))))
             try:
-                evaluation = _Evaluation(self, form, bench, length)
-                found, bench.length = evaluation.run(), length
+                evaluation = _Evaluation(self, form, cut, length)
+                found, cut.length = evaluation.run(), length
                 return [self._listed(evaluation, found, ends) for ends in groups]
             except TooCostly:
                 pass
             finally:
-                work.spent += bench.spent
-                self.seconds = bench.spent
-        raise OutOfReach(f"listing the chance of each total up to {float(up_to):,.0f} is past the budget")
+                work.book(cut.work.spent)
+                self.seconds = cut.work.spent
+        raise work.exceeded(f"listing the chance of each win up to {float(up_to):,.0f}")
 
     def _listed(self, evaluation: "_Evaluation", found: dict[int, Series], ends: Ends) -> Listing:
         total, chances = evaluation.constant(ZERO), self.solver.chances(self.view)
@@ -120,8 +120,8 @@ class DistributionSolver:
 
 
 class _Evaluation:
-    def __init__(self, lister: DistributionSolver, form: type[Series], bench: Bench, length: int) -> None:
-        self.lister, self.form, self.bench, self.solver = lister, form, bench, lister.solver
+    def __init__(self, lister: DistributionSolver, form: type[Series], cut: Truncation, length: int) -> None:
+        self.lister, self.form, self.cut, self.solver = lister, form, cut, lister.solver
         self.chances, self.mass = self.solver.chances(lister.view), self.solver.masses(lister.view)
         self.longest = length
         self.lengths = {at: length - (lister.lows[at] - lister.start) for at, _ in lister.ends}
@@ -143,20 +143,20 @@ class _Evaluation:
         return bool(self.chances[rule[0]] and self.chances[rule[1]] and self.mass(rule[3]))
 
     def constant(self, value: Scalar) -> Any:
-        return self.form.made(self.bench, {0: 1}, value, value)
+        return self.form.made(self.cut, {0: 1}, value, value)
 
     def value(self, found: dict[int, Series], at: int) -> Any:
         if at in found:
             return found[at]
         if self.solver.moneyed[at]:  # All of it lies past the limit.
-            return self.form.made(self.bench, {}, ONE, self.chances[at])
+            return self.form.made(self.cut, {}, ONE, self.chances[at])
         return self.constant(self.chances[at])
 
     def run(self) -> dict[int, Series]:
         found: dict[int, Series] = {}
         spent: list[float] = []
         for done, (index, component, size) in enumerate(reversed(self.needed)):
-            self.bench.length = size
+            self.cut.length = size
             terms = {at: list(self._terms(at, found, set(component))) for at in component}
             found |= (
                 self._recursion(terms)
@@ -168,11 +168,11 @@ class _Evaluation:
                     for each in rule[:2]:
                         if self.last_use.get(each) == index:
                             found.pop(each, None)
-            spent.append(self.bench.spent)
+            spent.append(self.cut.work.spent)
             # Along a chain the series only grow, so what the last steps cost is the least that each later one will.
-            if done >= _TREND and _typical(spent) * (len(self.needed) - done) > 3 * self.bench.allowed:
+            if done >= _TREND and _typical(spent) * (len(self.needed) - done) > 3 * self.cut.work.seconds:
                 raise TooCostly
-            if self.bench.spent > 1:
+            if self.cut.work.spent > 1:
                 self.solver.work.progress("listing wins", done, len(self.needed))
         return found
 
@@ -194,7 +194,7 @@ class _Evaluation:
 
     def _step(self, step: Step, scale: fmpq) -> Series:
         if (step, scale) not in self._steps:
-            lister, length = self.lister, self.bench.length
+            lister, length = self.lister, self.cut.length
             unit, least, sign = lister.unit, lister.least(step), lister.sign
             weights: dict[int, Number] = {}
             for weight, amount, prize in step.seen(lister.view):
@@ -202,9 +202,9 @@ class _Evaluation:
                 for win, ways in wins.items():
                     power = int(sign * (amount + win) // unit - least)
                     weights[power] = weights.get(power, 0) + weight * ways
-            self.bench.length = self.longest
-            self._steps[step, scale] = self.form.made(self.bench, weights, scale, scale * self.mass(step))
-            self.bench.length = length
+            self.cut.length = self.longest
+            self._steps[step, scale] = self.form.made(self.cut, weights, scale, scale * self.mass(step))
+            self.cut.length = length
         return self._steps[step, scale]
 
     def _loop(self, terms: dict[int, list[tuple[Any, tuple[int, ...]]]], guess: dict[int, Any]) -> dict[int, Any]:
@@ -235,12 +235,12 @@ class _Evaluation:
         guess = {factors[1]: self.constant(ZERO) for each in terms.values() for _, factors in each if len(factors) == 2}
         short, depth = None, 0
         while True:
-            before, depth = self.bench.spent, depth + 1
+            before, depth = self.cut.work.spent, depth + 1
             found = self._loop(terms, guess)
             if self.form is Rounded:
                 was, short = short, max(found[at].shortfall(self.chances[at]) for at in guess)
                 stalled = was is not None and short >= was and depth > len(terms)
-                hurried = self.bench.spent + 3 * (self.bench.spent - before) > 0.7 * self.bench.allowed
+                hurried = self.cut.work.spent + 3 * (self.cut.work.spent - before) > 0.7 * self.cut.work.seconds
                 if short < _NEGLIGIBLE or stalled or (hurried and short < fmpq(1, 10**9)):
                     return found
             else:

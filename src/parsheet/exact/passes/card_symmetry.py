@@ -4,13 +4,16 @@ Each register is given the cards, or parts of cards, that it may hold, and how d
 and unpacking them is no use of them; anything else is.
 """
 
-from collections import defaultdict
+from operator import or_
 from typing import NamedTuple
 
 from parsheet.model.sources import Deck
+from parsheet.rules.dataflow import Facts
 from parsheet.rules.ir import Const, Function, Op, Program
+from parsheet.rules.ops import DRAWS, taking
 
 _DEEPEST = 4
+_WITHOUT = taking("without")
 
 
 class _Held(NamedTuple):
@@ -33,27 +36,24 @@ def alike_cards(program: Program, deck: Deck) -> tuple[int, ...]:
 class _Flow:
     def __init__(self, program: Program, deck: Deck, size: int) -> None:
         self.program, self.deck, self.size = program, deck, size
-        self.held: defaultdict[tuple[str, int | None], set[_Held]] = defaultdict(set)
+        self.held = Facts[tuple[str, int | None], frozenset[_Held]](frozenset(), or_)
         """By function and register; the register None is the function's result."""
         self.seen: set[int] = set()
         self.sorts = False
 
     def used(self) -> list[int]:
-        before = -1
-        while before < (before := sum(map(len, self.held.values()))):
-            for function in self.program.functions.values():
-                for op in function.code:
-                    self._follow(function, op)
+        self.held.solve(((each, op) for each in self.program.functions.values() for op in each.code), self._follow)
         # A pool is sorted, so a card's earlier parts decide where its later ones stand.
         return list(range(max(self.seen, default=-1) + 1)) if self.sorts else sorted(self.seen)
 
     def _use(self, held: _Held) -> None:
         self.seen.update(range(self.size) if held.part is None else [held.part])
 
-    def _follow(self, function: Function, op: Op) -> None:
+    def _follow(self, place: tuple[Function, Op]) -> None:
+        function, op = place
         made: set[_Held] = set()
-        if op.name in ("draw", "pool", "total"):
-            source, without = op.args[0], op.args[-1]
+        if op.name in DRAWS:
+            source, without = op.args[0], op.args[_WITHOUT[op.name]]
             if not isinstance(source, Const) or source.value is self.deck:
                 self.sorts |= op.name == "pool"
                 made.add(_Held(int(op.name == "pool"), None))
@@ -62,15 +62,15 @@ class _Flow:
         elif op.name == "call":
             made |= self.held[op.detail, None]
         for at, arg in enumerate(op.args):
-            for held in list(self.held[function.name, arg]) if isinstance(arg, int) else ():
+            for held in self.held[function.name, arg] if isinstance(arg, int) else ():
                 if op.name in ("call", "return"):
-                    self.held[(op.detail, at) if op.name == "call" else (function.name, None)].add(held)
+                    self.held.add((op.detail, at) if op.name == "call" else (function.name, None), frozenset([held]))
                 elif (passed := self._passed(op, at, held)) and passed.depth <= _DEEPEST:
                     made.add(passed)
                 elif op.name != "assigned" and (op.name != "len" or (held.part is not None and not held.depth)):
                     self._use(held)
         if op.target is not None:
-            self.held[function.name, op.target] |= made
+            self.held.add((function.name, op.target), frozenset(made))
 
     def _passed(self, op: Op, at: int, held: _Held) -> _Held | None:
         """What an op's result holds of one of its arguments, or None if the op looks at it."""

@@ -1,7 +1,6 @@
 """Writes calls out in the function that makes them, so that a place inside one is a place in the caller."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from parsheet.rules.emitter import Emitter, Label
 from parsheet.rules.ir import Function, Loop, Program
@@ -40,7 +39,7 @@ def inlined(program: Program, wanted: Callable[[str], bool]) -> Program:
 
     out.registers += top.registers
     write(top, 0, None)
-    return replace(program, functions={**program.functions, top.name: out.finish()})
+    return program.with_functions({top.name: out.finish()})
 
 
 def is_recursive(program: Program, name: str) -> bool:
