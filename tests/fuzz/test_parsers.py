@@ -19,4 +19,4 @@ def test_changed_inputs_give_a_result_or_an_error(name, tmp_path):
 
 @pytest.mark.parametrize(("name", "text"), FOUND)
 def test_what_once_broke_a_parser(name, text, tmp_path):
-    assert TARGETS[name].survives(text.encode("latin-1"), tmp_path) in (True, False)
+    TARGETS[name].survives(text.encode("latin-1"), tmp_path)  # It raises on anything but a result or a GameError.

@@ -6,13 +6,13 @@ of rounds had, halving the stretch finds the round, and the interpreter plays th
 
 import json
 from collections import Counter
-from collections.abc import Callable, Collection, Set
+from collections.abc import Callable, Collection, Iterator, Set
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from parsheet.machine.ledger import Ledger
-from parsheet.machine.window import Window
-from parsheet.model.values import Number, Value
+from parsheet.machine.events import Drawn, Event, Marked, Paid, Recorder, Shown
+from parsheet.machine.generator import Generator
+from parsheet.model.values import Number
 from parsheet.results import plain
 from parsheet.runtime.progress import Progress
 from parsheet.simulate.engines import engines, seconds_a_round
@@ -24,19 +24,22 @@ Shelf: TypeAlias = dict[int, Counter[str]]
 _A_FIND = 0.01
 
 
-class _Diary(Ledger):
-    def __init__(self, events: list[dict[str, Any]]) -> None:
-        super().__init__()
-        self.events = events
-
-    def pay(self, amount: Number, label: str) -> None:
-        super().pay(amount, label)
-        if amount:
-            self.events.append({"type": "pay", "label": label, "coins": amount})
-
-    def mark(self, name: str) -> None:
-        super().mark(name)
-        self.events.append({"type": "mark", "name": name})
+def _entries(event: Event) -> Iterator[dict[str, Any]]:
+    """An event as a book has it."""
+    match event:
+        case Drawn():
+            yield {"type": "draw", "from": getattr(event.source, "name", event.source), "outcome": event.outcome}
+        case Shown(window=window):
+            wins = [
+                {"kind": win.kind, "symbol": win.name, "coins": win.amount, "positions": sorted(win.places)}
+                for win in window.wins
+            ]
+            stops = window.landing and window.landing.positions
+            yield {"type": "reveal", "slot": window.slot.name, "board": window.cells, "stops": stops, "wins": wins}
+        case Paid():
+            yield {"type": "pay", "label": event.label, "coins": event.amount}
+        case Marked():
+            yield {"type": "mark", "name": event.name}
 
 
 class BookWriter:
@@ -44,31 +47,17 @@ class BookWriter:
         self.job, self.payout = replace(job, measure=replace(job.measure, distribution=True)), payout
         self.shelf: Shelf = {}
         self.at = Position(seed, 0, job.program.memory)
-        self._events: list[dict[str, Any]] = []
-        self._interpreter = Interpreted(self.job, lambda: _Diary(self._events))
-        self._interpreter.player.on_draw = self._drew
-        self._interpreter.player.machine.on_window = self._saw
+        self._events: list[Event] = []
+        self._interpreter = Interpreted(self.job)
+        self._interpreter.player = Recorder(job.program, Generator(()), job.strategy, self._events.append)
         self._engine = engines(self.job, BLOCK, 1)[0]
-
-    def _drew(self, name: str, args: list[Value], outcome: Value) -> None:
-        source = args[0] if name == "odds" else getattr(args[0], "name", args[0])
-        self._events.append({"type": "draw", "from": source, "outcome": outcome})
-
-    def _saw(self, window: Window) -> None:
-        wins = [
-            {"kind": win.kind, "symbol": win.name, "coins": win.amount, "positions": sorted(win.places)}
-            for win in window.wins
-        ]
-        stops = window.landing and window.landing.positions
-        self._events.append(
-            {"type": "reveal", "slot": window.slot.name, "board": window.cells, "stops": stops, "wins": wins}
-        )
 
     def _write(self, at: Position) -> Position:
         self._events.clear()
         tally, after = self._interpreter.play(at, 1)
-        self._events.append({"type": "finalWin", "coins": tally.paid, "amount": (payout := self.payout(tally.paid))})
-        events = [{"index": index, **each} for index, each in enumerate(self._events)]
+        entries = [entry for event in self._events for entry in _entries(event)]
+        entries.append({"type": "finalWin", "coins": tally.paid, "amount": (payout := self.payout(tally.paid))})
+        events = [{"index": index, **each} for index, each in enumerate(entries)]
         self.shelf.setdefault(payout, Counter())[json.dumps(events, separators=(",", ":"), default=plain)] += 1
         return after
 

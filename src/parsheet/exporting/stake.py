@@ -23,6 +23,7 @@ from parsheet.model.game import Model, Play
 from parsheet.model.values import Number, text, tidy
 from parsheet.results import Figure, PlayResult, exact, numeric, simulated, to_float, unknown
 from parsheet.rules.program import play_program
+from parsheet.runtime.budget import SHARES
 from parsheet.runtime.files import save_all
 from parsheet.runtime.options import Options
 from parsheet.simulate.warnings import arrangements
@@ -46,13 +47,13 @@ def export(
     for play in plays:
         _check_fits(model, play, options.strategy)
     bet = bet or min(each.bet for each in model.plays.values() if each.stake)
-    press = _Press(model, bet, int(books), options)
-    modes = [press.mode(play) for play in plays]
-    press.files["index.json"] = json.dumps({"modes": press.index}, indent=1).encode() + b"\n"
-    save_all({folder / name: content for name, content in press.files.items()}, make_folders=True)
-    warnings = tuple(dict.fromkeys(press.warnings))
+    exporter = _Exporter(model, bet, int(books), options)
+    modes = [exporter.mode(play) for play in plays]
+    exporter.files["index.json"] = json.dumps({"modes": exporter.index}, indent=1).encode() + b"\n"
+    save_all({folder / name: content for name, content in exporter.files.items()}, make_folders=True)
+    warnings = tuple(dict.fromkeys(exporter.warnings))
     return Export(
-        game=model.name, bet=bet, seed=options.seed, files=tuple(press.files), modes=tuple(modes), warnings=warnings
+        game=model.name, bet=bet, seed=options.seed, files=tuple(exporter.files), modes=tuple(modes), warnings=warnings
     )
 
 
@@ -70,7 +71,7 @@ def _check_fits(model: Model, play: Play, strategy: str | None) -> None:
 
 
 @dataclass
-class _Press:
+class _Exporter:
     model: Model
     bet: Number
     books: int
@@ -104,17 +105,19 @@ class _Press:
         tail = max(0.0, float(listed.tail)) if listed and chances else 1.0
         job = job_of(self.model, play, self.options.strategy)
         self.warnings += arrangements(job.program)
-        scribe = BookWriter(job, payout, self.options.seed)
-        scribe.collect(self.books, self.options.progress)
-        met = scribe.hunt(chances if tail < 1e-9 else None, self.options.budget / 8, self.options.progress)
+        writer = BookWriter(job, payout, self.options.seed)
+        writer.collect(self.books, self.options.progress)
+        met = writer.hunt(
+            chances if tail < 1e-9 else None, self.options.budget * SHARES["largest win"], self.options.progress
+        )
         if tail > 1e-9:
-            beyond = {each: n for each, n in met.items() if each > max(chances, default=-1) and each in scribe.shelf}
+            beyond = {each: n for each, n in met.items() if each > max(chances, default=-1) and each in writer.shelf}
             chances |= {each: Fraction(tail) * n / sum(beyond.values()) for each, n in beyond.items()}
         if tail == 1:
             self.warnings.append(f"the chances of {play.name!r} are those of {met.total():,} rounds played")
         if unfit:
             self._warn_of_rounding(play, unfit, known)
-        return self._pressed(play, figures, chances, tail, scribe.shelf)
+        return self._written(play, figures, chances, tail, writer.shelf)
 
     def _analysed(self, play: Play, listing: bool) -> PlayResult:
         result = analyze(self.model, [play], self.options, distribution=listing, exact=listing, detail="return")
@@ -129,7 +132,7 @@ class _Press:
             f"with --bet {text(fitting)} all would fit"
         )
 
-    def _pressed(
+    def _written(
         self, play: Play, figures: PlayResult, chances: dict[int, Fraction], tail: float, shelf: Shelf
     ) -> Mode:
         assert figures.rtp is not None and play.stake is not None

@@ -1,18 +1,9 @@
-"""The one way by which a game's files are found and opened, so that a process can be kept to a folder."""
+"""Moved to `runtime.disk`."""
 
-from pathlib import Path
-from typing import BinaryIO
+import sys
 
+from parsheet.runtime import disk
+from parsheet.runtime.disk import Disk, current
 
-class Disk:
-    """Either method may raise `GameError` to refuse a path."""
-
-    def exists(self, path: Path) -> bool:
-        return path.exists()
-
-    def open(self, path: Path) -> BinaryIO:
-        return path.open("rb")
-
-
-current = Disk()
-"""For the whole process. The workbench's workers put their own here."""
+__all__ = ["Disk", "current"]
+sys.modules[__name__] = disk

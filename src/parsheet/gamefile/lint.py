@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 
 from parsheet.gamefile.nodes import Node, read_number
 from parsheet.model.values import Number
+from parsheet.runtime.notices import Located
 
 _LITERALS = ("true", "false", "null", "none", "~")
 SWITCHES = (*_LITERALS, "yes", "no", "on", "off")
@@ -31,9 +32,11 @@ def text_slips(node: Node, *, is_setting: bool) -> Iterator[str]:
         if written.lower() in (SWITCHES if is_setting and each is node else _LITERALS) and (
             is_setting or written != "none"
         ):
-            yield f"{each.where}: {written} is text, which counts as true; only true, false and null are not text"
+            yield Located(
+                f"{written} is text, which counts as true; only true, false and null are not text", each.where
+            )
         elif re.fullmatch(r"[-+]?\d+(\.\d+)?([ ,_\xa0]+\d+(\.\d+)?)+", written):
-            yield f"{each.where}: {written!r} is text, not a number; is a comma missing, or one too many?"
+            yield Located(f"{written!r} is text, not a number; is a comma missing, or one too many?", each.where)
 
 
 def outcome_slips(node: Node) -> Iterator[str]:
@@ -43,7 +46,9 @@ def outcome_slips(node: Node) -> Iterator[str]:
         if isinstance(each.content, str) and not each.style and (number := read_number(each.content)) is not None:
             first = spellings.setdefault(number, each.content)
             if first != each.content:
-                yield f"{each.where}: {first} and {each.content} are one outcome; put quotes around one to make it text"
+                yield Located(
+                    f"{first} and {each.content} are one outcome; put quotes around one to make it text", each.where
+                )
 
 
 def symbol_slips(reels: Node, known: Collection[object]) -> Iterator[str]:
@@ -55,9 +60,11 @@ def symbol_slips(reels: Node, known: Collection[object]) -> Iterator[str]:
         if isinstance(name := cell.content, str) and name not in known:
             halves = ((name[: gap.start()], name[gap.end() :]) for gap in re.finditer(" ", name))
             if _folded(name) in folded:
-                yield f"{cell.where}: {name!r} is another symbol than {folded[_folded(name)]!r}, and pays nothing"
+                yield Located(
+                    f"{name!r} is another symbol than {folded[_folded(name)]!r}, and pays nothing", cell.where
+                )
             elif counts[name] == 1 and any(first in counts and second in counts for first, second in halves):
-                yield f"{cell.where}: {name!r} is read as one symbol; is a comma missing?"
+                yield Located(f"{name!r} is read as one symbol; is a comma missing?", cell.where)
 
 
 def _folded(symbol: str) -> str:

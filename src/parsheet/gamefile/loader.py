@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parsheet.errors import GameError, Where, suggestion
-from parsheet.gamefile import disk
 from parsheet.gamefile.expect import read_expectations
 from parsheet.gamefile.lint import SWITCHES, outcome_slips, text_slips
-from parsheet.gamefile.nodes import NOTHING, Node, decode, parse, read_bytes
+from parsheet.gamefile.nodes import NOTHING, Node, parse
 from parsheet.gamefile.overlay import merged, without
 from parsheet.gamefile.quantities import Quantities
 from parsheet.gamefile.slots import read_slots
@@ -20,6 +19,8 @@ from parsheet.model.game import Jackpot, Model, Play, Race, Rules
 from parsheet.model.values import Value, tidy
 from parsheet.rules import syntax
 from parsheet.rules.program import check_rules
+from parsheet.runtime import disk
+from parsheet.runtime.files import read_bytes, read_text
 
 FORMAT = 1
 MAX_PLAYERS = 100
@@ -75,7 +76,8 @@ def locate(game: str, beside: Path = Path(), named_at: Where | None = None) -> P
 
 def _document(path: Path, named_at: Where | None = None, through: tuple[Path, ...] = ()) -> Node:
     """A game file's tree, laid over whatever it extends."""
-    return text_tree(decode(read_bytes(path, str(path), named_at), str(path)), path, through)
+    text = read_bytes(path, str(path)).decode() if path.parent == BUILT_INS else read_text(path, named_at)
+    return text_tree(text, path, through)
 
 
 def text_tree(text: str, path: Path, through: tuple[Path, ...] = ()) -> Node:

@@ -3,21 +3,20 @@
 PyYAML only parses here. Its loaders would read `NO` as false and `3:2` as 182, and keep the last of two equal keys.
 """
 
-import codecs
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import yaml
 
-from parsheet.errors import GameError, Where, cause_of, suggestion
-from parsheet.gamefile import disk
+from parsheet.errors import GameError, Where, suggestion
 from parsheet.model.values import Number, Table, Value, tidy
+from parsheet.runtime.files import MAX_BYTES as MAX_BYTES
+from parsheet.runtime.files import decode as decode
+from parsheet.runtime.files import read_bytes as read_bytes
 
-MAX_BYTES = 20_000_000
 MAX_NODES = 2_000_000
 MAX_DEPTH = 50
 _DIGITS = r"[0-9]{1,4000}"
@@ -125,35 +124,6 @@ class Node:
 
 
 NOTHING = Node("", Where(""))
-
-
-def read_bytes(path: Path, shown: str, named_at: Where | None = None, limit: int = MAX_BYTES) -> bytes:
-    try:
-        with disk.current.open(path) as file:
-            data = file.read(limit + 1)
-    except (OSError, ValueError) as error:
-        raise GameError(f"cannot read {shown}: {cause_of(error)}", named_at) from None
-    except GameError as error:
-        raise GameError(error.cause, named_at) from None
-    if len(data) > limit:
-        raise GameError(f"{shown} is larger than the limit of {limit:,} bytes", named_at)
-    return data
-
-
-def decode(data: bytes, shown: str) -> str:
-    """Text as editors save it: UTF-8 or UTF-16 with or without a mark, or else Windows-1252."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise GameError("this is not a text file; save it as UTF-8", Where(shown))
 
 
 def parse(source: str, shown: str) -> Node:

@@ -10,6 +10,7 @@ from parsheet.gamefile.nodes import Node, read_share
 from parsheet.machine.interpreter import Machine
 from parsheet.model.values import Number, Value, brief
 from parsheet.rules.program import expression_program
+from parsheet.runtime.notices import Located
 
 _WITH_COMMAS = re.compile(r"[-+]?[\d.]*(,[\d.]+)+ ?%?")
 
@@ -22,7 +23,7 @@ class Quantities:
     warnings: list[str] = field(default_factory=list)
 
     def warn(self, where: Where, cause: str) -> None:
-        self.warnings.append(f"{where}: {cause}")
+        self.warnings.append(Located(cause, where))
 
     def number(self, node: Node, what: str, least: Number = 0, *, above: bool = False) -> Number:
         """A number that is at least, or `above`, `least`."""

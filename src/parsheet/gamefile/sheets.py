@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from parsheet.errors import GameError, Where
-from parsheet.gamefile.nodes import NOTHING, Node, decode, read_bytes
+from parsheet.gamefile.nodes import NOTHING, Node
+from parsheet.runtime.files import decode, read_bytes
+from parsheet.runtime.notices import Located
 
 if TYPE_CHECKING:
     from parsheet.sheets.grids import Grid
@@ -171,7 +173,7 @@ def _reels(node: Node, weighted: bool, named: Collection[str], warnings: list[st
     found, where = table.content, table.where
     assert isinstance(found, Strips | Counts)
     changes = spellings(found.symbols if isinstance(found, Counts) else sum(found.reels, ()), named)
-    warnings += [f"{where}: {told(changes)}"] if changes else []
+    warnings += [Located(told(changes), where)] if changes else []
     if isinstance(found, Counts):
         symbols = [changes.get(symbol, symbol) for symbol in found.symbols]
         if twice := [symbol for symbol in symbols if symbols.count(symbol) > 1]:
@@ -180,6 +182,8 @@ def _reels(node: Node, weighted: bool, named: Collection[str], warnings: list[st
         return Node({symbol: (Node(symbol, where, '"'), row) for symbol, row in rows}, where), None
     if not weighted:
         unused = [each for each in tables if isinstance(each.content, Weights)]
-        warnings += [f"{each.where}: these weights are not used unless `weights` names the file too" for each in unused]
+        warnings += [
+            Located("these weights are not used unless `weights` names the file too", each.where) for each in unused
+        ]
     reels = _node(([changes.get(symbol, symbol) for symbol in strip] for strip in found.reels), where)
     return reels, _node(found.weights, where) if found.weights and not weighted else None

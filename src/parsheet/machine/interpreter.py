@@ -10,8 +10,9 @@ from typing import TypeAlias
 
 from parsheet.errors import GameError
 from parsheet.machine.ledger import Ledger
+from parsheet.machine.scoring import Win
 from parsheet.machine.window import Terms, Window, shown
-from parsheet.model.values import Value, brief, text
+from parsheet.model.values import Number, Value, brief, text
 from parsheet.rules.ir import Const, Function, Op, Program
 from parsheet.rules.operations import FAULTS, PURE, explain, number
 from parsheet.rules.ops import FORKS
@@ -140,8 +141,17 @@ class Machine:
             self.on_window(window)
         if window.paid and self.program.books_windows:
             for win in window.wins:
-                self.ledger.pay(win.amount, win.kind if label is None else label)
+                self.pay(win.amount, win.kind if label is None else label, win)
         return window
+
+    def pay(self, amount: Number, label: str, win: Win | None = None) -> None:
+        self.ledger.pay(amount, label)
+
+    def mark(self, name: str) -> None:
+        self.ledger.mark(name)
+
+    def wager(self, amount: Number) -> None:
+        self.ledger.wager(amount)
 
     def _prepare(self, function: Function) -> Routine:
         blank: list[Value] = [None] * (len(function.registers) + 1)  # The extra one takes unwanted results.
@@ -179,9 +189,9 @@ class Machine:
             case "shuffle":
                 return lambda: self.decks.__setitem__(slice(None), self.full_decks)
             case "pay":
-                return lambda amount, label: self.ledger.pay(number(amount, "a pay"), text(label))
+                return lambda amount, label: self.pay(number(amount, "a pay"), text(label))
             case "mark":
-                return lambda name: self.ledger.mark(text(name))
+                return lambda name: self.mark(text(name))
             case "wager":
                 return self._wager
             case "show":
@@ -199,7 +209,7 @@ class Machine:
             raise GameError(f"a wager cannot be negative, as {brief(amount)} is; hand a stake back with `pay`")
         if self.program.stake is None:
             raise GameError("`wager` adds to a stake, and this play has none")
-        self.ledger.wager(+amount)
+        self.wager(+amount)
 
     def _show(self, slot: Value, cells: Value, lines: Value, times: Value, label: Value, paid: Value) -> Window:
         terms = Terms.checked(slot, lines, times, label, paid, self.program.bet)

@@ -12,6 +12,7 @@ from parsheet.machine.generator import Generator
 from parsheet.machine.interpreter import Frame, Machine
 from parsheet.machine.ledger import Ledger
 from parsheet.machine.window import Landing, Terms, spun
+from parsheet.model.game import CAP_LABEL
 from parsheet.model.slot import Reel, Slot
 from parsheet.model.sources import Dice
 from parsheet.model.values import Value, tidy
@@ -81,7 +82,7 @@ class Player:
             op = frame.op
             if op.name == "return":
                 if program.cap is not None and ledger.total > program.cap:
-                    ledger.pay(program.cap - ledger.total, "cap")
+                    machine.pay(program.cap - ledger.total, CAP_LABEL)
                 return ledger
             try:
                 outcome = self._fork(frame)

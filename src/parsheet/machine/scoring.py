@@ -20,6 +20,8 @@ class Win(NamedTuple):
     name: str
     amount: Number
     places: frozenset[Place]
+    line: int | None = None
+    """From 1."""
 
 
 class _Match(NamedTuple):
@@ -38,8 +40,8 @@ class _Match(NamedTuple):
 def wins(slot: Slot, cells: Cells, lines: int, *, scatters: bool) -> Iterator[Win]:
     read = _expanded(slot, cells)
     if slot.line_pays or slot.pattern_pays:
-        for rows in slot.lines[:lines]:
-            yield from _line_win(slot, read, rows)
+        for line, rows in enumerate(slot.lines[:lines], 1):
+            yield from _line_win(slot, read, rows, line)
     for name in slot.ways_pays:
         yield from _ways_win(slot, read, name)
     for name in slot.cluster_pays:
@@ -92,7 +94,7 @@ def _stretches(slot: Slot, fits: Sequence[bool]) -> list[range]:
     return found
 
 
-def _line_win(slot: Slot, cells: Cells, rows: tuple[int, ...]) -> Iterator[Win]:
+def _line_win(slot: Slot, cells: Cells, rows: tuple[int, ...], line: int) -> Iterator[Win]:
     ends = []
     for reels in _readings(slot):
         if best := _best_match(slot, [cells[reel][rows[reel]] for reel in reels]):
@@ -101,7 +103,7 @@ def _line_win(slot: Slot, cells: Cells, rows: tuple[int, ...]) -> Iterator[Win]:
         ends = [max(ends, key=lambda end: end[0].amount)]
     if ends:
         places = frozenset[Place]().union(*(places for _, places in ends))
-        yield Win("line", ends[0][0].name, sum(match.amount for match, _ in ends), places)
+        yield Win("line", ends[0][0].name, sum(match.amount for match, _ in ends), places, line)
 
 
 def _best_match(slot: Slot, line: list[str]) -> _Match | None:

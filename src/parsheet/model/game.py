@@ -1,6 +1,6 @@
 """A whole game."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -8,6 +8,14 @@ from parsheet.errors import Where
 from parsheet.model.slot import Slot
 from parsheet.model.sources import Chance, Deck, Dice
 from parsheet.model.values import Number, Value
+
+CAP_LABEL = "cap"
+"""The label under which what a round wins past its cap is taken back."""
+
+
+def shown_label(label: str, labels: Container[str]) -> str:
+    """A label as users see it, among all that were paid: the cap's is `cap`, unless the game has its own so named."""
+    return "cap" if label == CAP_LABEL and "cap" not in labels else label
 
 
 @dataclass(frozen=True)

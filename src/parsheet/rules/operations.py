@@ -5,6 +5,7 @@ Each raises `GameError`, or one of Python's own `FAULTS`, without a place; whoev
 
 import operator
 from collections.abc import Callable
+from copy import copy
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import reduce
@@ -48,13 +49,16 @@ def explain(name: str, args: list[Value], fault: Exception) -> str:
 
 
 _VERBS = {
-    **dict.fromkeys(("lt", "le", "gt", "ge"), "compare"),
+    **dict.fromkeys(("lt", "le", "gt", "ge", "min2", "max2"), "compare"),
     **dict.fromkeys(("div", "floordiv", "mod"), "divide"),
     "add": "add",
     "sub": "subtract",
     "mul": "multiply",
     "index": "index with",
-    "sorted": "sort",
+    **dict.fromkeys(("sorted", "sorted_by"), "sort"),
+    **dict.fromkeys(("bitand", "bitor", "bitxor"), "combine the bits of"),
+    **dict.fromkeys(("lshift", "rshift"), "shift the bits of"),
+    **dict.fromkeys(("neg", "pos"), "put a sign before"),
     "len": "take the length of",
     "contains": "use 'in' with",
 }
@@ -281,6 +285,8 @@ def _assigned(value: Value, name: str) -> None:
 
 
 def _fail(*parts: Value) -> NoReturn:
+    if isinstance(parts[0], GameError):  # A pass's check: the error is a signal to the exact engine.
+        raise copy(parts[0])
     raise GameError("".join(map(text, parts)))
 
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from math import ceil
 
 from parsheet.errors import GameError, Where, suggestion
-from parsheet.model.game import Jackpot, Model, Play, Race, Rules
+from parsheet.model.game import CAP_LABEL, Jackpot, Model, Play, Race, Rules
 from parsheet.model.values import Number, Value, tidy
 from parsheet.rules.calls import defaults, pay
 from parsheet.rules.emitter import Emitter
@@ -79,7 +79,7 @@ def play_program(
     if running_total:
         excess = out.value("sub", Const(play.cap), out.value("load", detail=unit.cells[TOTAL]))
         with out.when(out.value("lt", excess, Const(0))):
-            out.emit("pay", excess, Const("cap"))
+            out.emit("pay", excess, Const(CAP_LABEL))
         out.emit("store", Const(0), detail=unit.cells[TOTAL])
     program = _program(model, unit, memory, [out.finish(), _win_jackpot(unit, play)])
     if program.uses("choose") and play.cap is not None and not running_total:

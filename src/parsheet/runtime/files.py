@@ -1,4 +1,4 @@
-"""Writes files whole or not at all."""
+"""Reads files as editors save them, and writes them whole or not at all."""
 
 import os
 import shutil
@@ -6,7 +6,39 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from parsheet.errors import GameError, cause_of
+from parsheet.errors import GameError, Where, cause_of
+from parsheet.runtime import disk
+
+MAX_BYTES = 20_000_000
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
+
+def read_bytes(path: Path, shown: str, named_at: Where | None = None, limit: int = MAX_BYTES) -> bytes:
+    try:
+        with disk.current.open(path) as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise GameError(f"cannot read {shown}: {cause_of(error)}", named_at) from None
+    except GameError as error:
+        raise GameError(error.cause, named_at) from None
+    if len(data) > limit:
+        raise GameError(f"{shown} is larger than the limit of {limit:,} bytes", named_at)
+    return data
+
+
+def decode(data: bytes, shown: str) -> str:
+    """Text in any of `ENCODINGS`."""
+    import chardet
+
+    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)
+    try:
+        return data.decode(found["encoding"] or "utf-8")
+    except UnicodeError:
+        raise GameError("this is not a text file; save it as UTF-8", Where(shown)) from None
+
+
+def read_text(path: Path, named_at: Where | None = None) -> str:
+    return decode(read_bytes(path, str(path), named_at), str(path))
 
 
 def save(path: str | os.PathLike[str], content: str | bytes) -> None:

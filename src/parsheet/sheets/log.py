@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from parsheet.errors import GameError, Where, suggestion
-from parsheet.gamefile.nodes import decode, read_bytes
 from parsheet.model.values import Number
+from parsheet.runtime.files import decode, read_bytes
 from parsheet.sheets.grids import is_workbook, separator_of, text_grid, tidied, workbook_grids
 from parsheet.sheets.numbers import decimal_mark, is_number, readings
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import PurePath
 
 from parsheet.model.values import Number
+from parsheet.runtime.notices import Located
 from parsheet.sheets.blocks import Block
 from parsheet.sheets.column_roles import mentions
 from parsheet.sheets.grids import Dated
@@ -28,6 +29,8 @@ class Reading:
     """How the table was read."""
     doubts: list[str] = field(default_factory=list)
     """What was taken one way and might be meant another."""
+    _doubted_lookup: bool = False
+    _noted_mark: bool = False
 
     def called(self, **patterns: str) -> str | None:
         """Which of some kinds the table is said to be: by the user, its title, its sheet's name or its file's."""
@@ -40,7 +43,7 @@ class Reading:
         return None
 
     def doubt(self, cause: str, row: int | None = None, column: int | None = None) -> None:
-        self.doubts.append(f"{self.block.where(row, column)}: {cause}")
+        self.doubts.append(Located(cause, self.block.where(row, column)))
 
     def is_numeric(self, columns: Iterable[int]) -> bool:
         """Whether some columns hold figures, a slip or two aside."""
@@ -57,7 +60,8 @@ class Reading:
         """The number in a cell, or None if it is empty."""
         text = self.block.grid.at(row, column)
         if text.lower() in NOTHING:
-            if text.startswith("#") and not any("a lookup has failed" in each for each in self.doubts):
+            if text.startswith("#") and not self._doubted_lookup:
+                self._doubted_lookup = True
                 self.doubt(f"{text} is taken for an empty cell; see whether a lookup has failed", row, column)
             return None
         found = readings(text)
@@ -68,7 +72,8 @@ class Reading:
         if not found or (self._mark and self._mark not in found):
             raise self.block.error(f"{what} must be a number, not {text!r}{_cause(text)}", row, column)
         number = found[self._mark] if self._mark else next(iter(found.values()))
-        if len(set(found.values())) == 2 and not any(" is read as " in each for each in self.notes):
+        if len(set(found.values())) == 2 and not self._noted_mark:
+            self._noted_mark = True
             self.notes.append(f"{text} is read as {float(number):g}")
         if number < 0:
             raise self.block.error(f"{what} must not be negative, and it is {text}", row, column)

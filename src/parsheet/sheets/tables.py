@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from parsheet.errors import GameError, Where
+from parsheet.runtime.notices import Located
 from parsheet.sheets.blocks import Block
 from parsheet.sheets.grids import Grid
 from parsheet.sheets.headed import read_headed
@@ -72,8 +73,8 @@ def _with_stray(table: Table, block: Block) -> Table:
     cells = [text for column in block.columns for text in block.column(column) if text]
     if sum(text in symbols and not text.isdigit() for text in cells) * 2 <= len(cells):
         return table
-    doubt = f"{block.where()}: these symbols are left out; if they belong to the strips before them, join them on"
-    return replace(table, doubts=(*table.doubts, doubt))
+    doubt = "these symbols are left out; if they belong to the strips before them, join them on"
+    return replace(table, doubts=(*table.doubts, Located(doubt, block.where())))
 
 
 def _joined(before: Table, table: Table) -> Table | None:

@@ -1,4 +1,4 @@
-"""A sitting at one play or race. The interpreter plays the rules, and all that happens is told as events.
+"""A session at one play or race. The interpreter plays the rules, and each event goes to the page.
 
 A round that waits for a choice is not suspended: it is played again from the same state with one more answer.
 """
@@ -9,26 +9,24 @@ from contextlib import suppress
 from fractions import Fraction
 
 from parsheet.errors import GameError, OutOfReach
-from parsheet.exact.strategies import best_strategy
-from parsheet.machine.draws import Draw
+from parsheet.exact import best_strategy
+from parsheet.machine.events import Drawn, Event, Marked, Paid, Recorder, Shown, Turn, Wagered
 from parsheet.machine.generator import Generator
-from parsheet.machine.interpreter import Frame
 from parsheet.machine.ledger import Ledger
-from parsheet.machine.player import Choice, Player, Strategy
-from parsheet.machine.window import Window
+from parsheet.machine.player import Choice, Strategy
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.slot import Slot
-from parsheet.model.values import Number, Value, brief, text, tidy
+from parsheet.model.values import Number, text, tidy
 from parsheet.report.formatting import amount
 from parsheet.results import to_float
 from parsheet.rules.program import play_program, race_program, winner_mark
-from parsheet.rules.unit import MINE, MOVER, meter_cell, score_cell
+from parsheet.rules.unit import MINE, MOVER, meter_cell
 from parsheet.runtime.progress import Progress
 from parsheet.workbench.draft import Draft, Message
 from parsheet.workbench.play_messages import captions, draw_event, rest_event, window_event
 
 _STAKES = 100
-"""The play money that a sitting starts with."""
+"""The play money that a session starts with."""
 _MOST_EVENTS = 600
 
 
@@ -36,47 +34,12 @@ class _Asked(Exception):
     """The round waits for the player."""
 
 
-class _Dealer(Player):
-    """Keeps the line of the last draw and each of its dice, of which the rules may see only the sum."""
-
-    line: int
-    last: list[Value]
-
-    def _fork(self, frame: Frame) -> Value:
-        self.line = frame.op.line
-        return super()._fork(frame)
-
-    def _outcomes(self, draw: Draw) -> list[Value]:
-        self.last = super()._outcomes(draw)
-        return self.last
-
-
-class _Told(Ledger):
-    def __init__(self, sitting: "Sitting") -> None:
-        super().__init__()
-        self.sitting = sitting
-
-    def pay(self, amount: Number, label: str) -> None:
-        super().pay(amount, label)
-        self.sitting.paid(amount, label)
-
-    def mark(self, name: str) -> None:
-        super().mark(name)
-        if isinstance(self.sitting.subject, Play):
-            self.sitting.events.append({"kind": "mark", "name": name})
-
-    def wager(self, more: Number) -> None:
-        super().wager(more)
-        self.sitting.events.append({"kind": "wager", "amount": amount(more)})
-
-
-class Sitting:
+class Session:
     def __init__(self, model: Model, subject: Play | Race, seed: int) -> None:
         self.model, self.subject, self.seed = model, subject, seed
         self.stake = subject.stake if isinstance(subject, Play) else None
         self.program = play_program(model, subject) if isinstance(subject, Play) else race_program(model, subject)
-        self.player = _Dealer(self.program, Generator.stream(seed), self._choose)
-        self.player.on_draw, self.player.machine.on_window = self._drawn, self._window
+        self.player = Recorder(self.program, Generator.stream(seed), self._choose, self._record)
         self._captions = captions(model.rules)
         self.rounds = 0
         self.staked: Number = 0
@@ -88,7 +51,7 @@ class Sitting:
         self._left: Iterator[int] = iter(())
         self._asked: Choice | None = None
         self._alone = False
-        self._told = self._window_pays = 0
+        self._told = 0
         self._best: Strategy | OutOfReach | None = None
 
     def opening(self) -> Message:
@@ -109,7 +72,7 @@ class Sitting:
             self._answers.append(answer)
         self.player.generator.state, self.player.machine.memory[:] = self._start
         self.events, self._left, self._asked, self._alone = [], iter(list(self._answers)), None, alone
-        ledger, told = _Told(self), self._told
+        ledger, told = Ledger(), self._told
         try:
             self.player.round(ledger)
         except _Asked as asked:
@@ -135,7 +98,7 @@ class Sitting:
         if isinstance(self.subject, Race):
             winner = next(at for at in range(self.subject.players) if winner_mark(at) in ledger.marks)
             self.won += winner == 0
-            return {"winner": winner, "score": amount(self._cell(MINE)), "sign": -1 if winner else 1}
+            return {"winner": winner, "score": amount(self.player.cell(MINE)), "sign": -1 if winner else 1}
         staked: Number = (self.stake or 0) + ledger.wagered
         self.staked += staked
         self.won += ledger.total
@@ -145,33 +108,28 @@ class Sitting:
 
     def _meter(self, in_play: Number = 0) -> Message:
         credit = None if self.stake is None else amount(tidy(_STAKES * self.stake + self.won - self.staked + in_play))
-        kept = _named(self.program.memory_names, tuple(self.player.machine.memory))
+        kept = self.player.memory_shown()
         for name, jackpot in self.model.jackpots.items():
             if self.stake and meter_cell(name) in self.program.memory_names:
-                gained = self._cell(meter_cell(name)) * jackpot.contribution * self.stake
+                gained = self.player.cell(meter_cell(name)) * jackpot.contribution * self.stake
                 kept.append((name, amount(tidy(jackpot.seed + gained))))
         totals = {"rounds": self.rounds, "staked": amount(self.staked), "won": amount(self.won)}
         return {"credit": credit, **totals, "memory": kept}
 
-    def _cell(self, name: str) -> Value:
-        return self.player.machine.memory[self.program.memory_names.index(name)]
-
-    def paid(self, paid: Number, label: str) -> None:
-        if isinstance(self.subject, Race):  # A race books one pay as each turn begins.
-            scores = [amount(self._cell(score_cell(at))) for at in range(self.subject.players)]
-            self.events.append({"kind": "turn", "player": self._cell(MOVER), "scores": scores})
-        elif self._window_pays:  # The window's event has these.
-            self._window_pays -= 1
-        elif paid:
-            self.events.append({"kind": "pay", "amount": amount(paid), "label": label})
-
-    def _window(self, window: Window) -> None:
-        self.events.append(window_event(window))
-        self._window_pays = len(window.wins) if window.paid and self.program.books_windows else 0
-
-    def _drawn(self, op: str, args: list[Value], outcome: Value) -> None:
-        event = draw_event(op, args[0], [outcome] if op == "odds" else self.player.last, outcome)
-        self.events.append(event | self._captions.get(self.player.line, {}))
+    def _record(self, event: Event) -> None:
+        match event:
+            case Drawn():
+                self.events.append(draw_event(event) | self._captions.get(event.line, {}))
+            case Shown():
+                self.events.append(window_event(event.window))
+            case Paid(win=None):  # A window's event has its own pays.
+                self.events.append({"kind": "pay", "amount": amount(event.amount), "label": event.label})
+            case Marked():
+                self.events.append({"kind": "mark", "name": event.name})
+            case Wagered():
+                self.events.append({"kind": "wager", "amount": amount(event.amount)})
+            case Turn():
+                self.events.append({"kind": "turn", "player": event.player, "scores": list(map(amount, event.scores))})
 
     def _strategy(self) -> Strategy:
         if self._best is None:
@@ -187,20 +145,15 @@ class Sitting:
         if len(choice.options) == 1:
             return 0
         picked = next(self._left, None)
-        rival = isinstance(self.subject, Race) and self._cell(MOVER) != 0
+        rival = isinstance(self.subject, Race) and self.player.cell(MOVER) != 0
         if picked is None and (self._alone or rival):
             with suppress(OutOfReach):  # The player is then asked.
                 self._answers.append(picked := self._strategy()(choice))
         if picked is None:
-            function, self._asked = self.program.functions[choice.function], choice
-            known = _named(tuple(function.registers[each] for each in function.live[choice.pc]), choice.values)
-            raise _Asked({"options": list(map(text, choice.options)), "known": known})
+            self._asked = choice
+            raise _Asked({"options": list(map(text, choice.options)), "known": self.player.variables_shown(choice)})
         self.events.append({"kind": "chose", "option": text(choice.options[picked])})
         return picked
-
-
-def _named(names: tuple[str, ...], values: tuple[Value, ...]) -> list[tuple[str, str]]:
-    return [(name, brief(value)) for name, value in zip(names, values, strict=True) if name.isidentifier()]
 
 
 def _bounded(events: list[Message]) -> list[Message]:
@@ -214,8 +167,8 @@ def _bounded(events: list[Message]) -> list[Message]:
     ]
 
 
-_current: Sitting | None = None
-"""The pool sends every step of a sitting to one worker."""
+_current: Session | None = None
+"""The pool sends every step of a session to one worker."""
 
 
 def step(draft: Draft, progress: Progress) -> Iterator[Message]:
@@ -224,10 +177,10 @@ def step(draft: Draft, progress: Progress) -> Iterator[Message]:
     request = draft.request
     if request["step"] == "sit":
         seed = secrets.randbits(32) if request.get("seed") is None else int(request["seed"])
-        _current = Sitting(draft.model, draft.subject, seed)
+        _current = Session(draft.model, draft.subject, seed)
         yield _current.opening()
     elif _current is None:
-        raise GameError("this sitting has ended; start again")
+        raise GameError("this session has ended; start again")
     elif request["step"] == "advise":
         yield {"best": _current.advice()}
     else:
@@ -239,3 +192,6 @@ def step(draft: Draft, progress: Progress) -> Iterator[Message]:
                 break
             points.append((_current.rounds, _current.running()))
         yield played | {"points": points}
+
+
+Sitting = Session

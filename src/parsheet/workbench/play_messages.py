@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from parsheet.machine.scoring import wins
+from parsheet.machine.events import Drawn
 from parsheet.machine.window import Landing, Terms, Window, spun
 from parsheet.model.game import Rules
 from parsheet.model.slot import Slot
@@ -21,7 +21,6 @@ _SUITS |= {sign: sign for sign in _SUITS.values()}
 
 def window_event(window: Window) -> Message:
     slot = window.slot
-    lines = iter(_winning_lines(window))
     return {
         "kind": "window",
         "slot": slot.name,
@@ -30,7 +29,7 @@ def window_event(window: Window) -> Message:
         "total": amount(window.win),
         "wins": [
             {"kind": win.kind, "name": win.name, "amount": amount(win.amount), "places": sorted(win.places)}
-            | (next(lines) if win.kind == "line" else {})
+            | ({"line": win.line, "rows": slot.lines[win.line - 1]} if win.line else {})
             for win in window.wins
         ],
     }
@@ -43,19 +42,6 @@ def rest_event(slot: Slot) -> Message:
     return window_event(replace(spun(Terms(slot, 0, 0, None, False, 1), landing), wins=())) | {"resting": True}
 
 
-def _winning_lines(window: Window) -> list[Message]:
-    """A win knows its cells but not its line, so each line is scored again by itself."""
-    if not any(win.kind == "line" for win in window.wins):
-        return []
-    alone = (replace(window.slot, lines=(rows,)) for rows in window.slot.lines[: window.lines])
-    return [
-        {"line": number, "rows": slot.lines[0]}
-        for number, slot in enumerate(alone, 1)
-        for win in wins(slot, window.cells, 1, scatters=False)
-        if win.kind == "line"
-    ]
-
-
 def _symbol(slot: Slot, name: str) -> Message:
     """Its number gives it a colour."""
     scatters = any(name in slot.members(each) for each in slot.scatter_pays)
@@ -63,7 +49,8 @@ def _symbol(slot: Slot, name: str) -> Message:
     return {"name": name, "role": role, "number": slot.symbols.index(name) if name in slot.symbols else -1}
 
 
-def draw_event(op: str, source: Value, drawn: list[Value], outcome: Value) -> Message:
+def draw_event(event: Drawn) -> Message:
+    op, source, drawn, outcome = event.op, event.source, event.items, event.outcome
     if op == "odds":
         return {"kind": "draw", "source": f"a chance of {brief(source)}", "pieces": [_tile("yes" if outcome else "no")]}
     piece = _piece_of(source)
