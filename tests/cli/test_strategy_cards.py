@@ -6,10 +6,10 @@ from itertools import product
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parsheet.cli.views.strategy import strategy_lines
+from parsheet.cli.views.strategy import as_grid, as_list, strategy_lines
 from parsheet.errors import Where
 from parsheet.model.game import Model, Rules
-from parsheet.report.strategy_tables import Card, gridded, listed
+from parsheet.report.strategy_tables import Card
 from parsheet.results import Decision, exact
 
 MODEL = Model("game", Where("f"), Rules("def f():\n    choose(options)\n", Where("f", 10)))
@@ -97,7 +97,7 @@ def covers(label, value):
 @given(st.dictionaries(st.tuples(*[st.integers(0, 4)] * 3), st.sampled_from("xyz"), min_size=1, max_size=60))
 def test_any_card_reads_back_as_it_was_given(cells):
     simplest = Card(("a", "b", "c"), cells).simplest()
-    for layout in (listed(simplest, "Best"), gridded(simplest)):
+    for layout in (as_list(simplest, "Best"), as_grid(simplest)):
         if not layout:
             continue
         header, *rows = ["".join(line).split() for line in layout]

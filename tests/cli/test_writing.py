@@ -10,8 +10,10 @@ from parsheet.cli.options import count, setting
 from parsheet.cli.sweep import points
 from parsheet.cli.tables import table
 from parsheet.cli.terminal import harmless
-from parsheet.cli.views.figures import amount, cell, headline, one_in, rounded
+from parsheet.cli.views.document import rendered
+from parsheet.cli.views.figures import amount, cell, one_in, rounded
 from parsheet.errors import GameError
+from parsheet.report.headlines import Headlines
 from parsheet.results import exact, numeric, simulated, unknown
 from parsheet.runtime.files import save
 
@@ -48,16 +50,18 @@ def test_one_in():
 @pytest.mark.parametrize(
     ("figure", "row", "in_a_table"),
     [
-        (exact(Fraction(11, 15)), ["73.3333%", "exact", "11/15"], "73.3333%"),
-        (exact(Fraction(3**50, 2**80)), ["59.3831%", "exact", ""], "59.3831%"),
-        (numeric(0.5, 1.01e-12), ["50.0000%", "numeric", "within 1.1e-10%"], "50.0000%"),
-        (numeric(0.123456, 0.001), ["12.35%", "numeric", "within 1.0e-1%"], "12.35% +/-0.10"),
-        (simulated(0.85012, 0.001), ["85.01%", "simulated", "99% interval 84.75% to 85.27%"], "85.01% +/-0.26"),
-        (unknown("no order"), ["?", "unknown", "no order"], "?"),
+        (exact(Fraction(11, 15)), "73.3333% exact 11/15", "73.3333%"),
+        (exact(Fraction(3**50, 2**80)), "59.3831% exact", "59.3831%"),
+        (numeric(0.5, 1.01e-12), "50.0000% numeric within 1.1e-10%", "50.0000%"),
+        (numeric(0.123456, 0.001), "12.35% numeric within 1.0e-1%", "12.35% +/-0.10"),
+        (simulated(0.85012, 0.001), "85.01% simulated 99% interval 84.75% to 85.27%", "85.01% +/-0.26"),
+        (unknown("no order"), "? unknown ?: no order", "?"),
     ],
 )
 def test_each_grade_shows_what_backs_it(figure, row, in_a_table):
-    assert headline("x", figure, True) == [["x", row[0], "", *row[1:]]]
+    heads = Headlines()
+    heads.add("x", "x", figure, "percent")
+    assert " ".join(" ".join(map("".join, rendered([heads.brief()]))).split()) == f"x {row}"
     assert cell(figure, True) == in_a_table
 
 

@@ -24,7 +24,7 @@ from parsheet.gamefile.loader import BUILT_INS, load_model
 from parsheet.report import report
 from parsheet.report.cells import Cell, odds, stated
 from parsheet.report.formatting import shown, spread, unplaced
-from parsheet.report.plays import headlines
+from parsheet.report.headlines import headlines
 from parsheet.results import PlayResult, exact, numeric, simulated, unknown
 from parsheet.runtime.options import Options
 

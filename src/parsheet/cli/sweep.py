@@ -7,15 +7,17 @@ from parsheet.api import Game, chosen
 from parsheet.checking.expectations import Absent, find
 from parsheet.cli import options, status, terminal
 from parsheet.cli.progress import ProgressBar
-from parsheet.cli.tables import bar, table
 from parsheet.cli.terminal import Line, Styled
-from parsheet.cli.views.figures import amount, cell, is_share, size, titled, value
-from parsheet.cli.views.sheet import param_text
+from parsheet.cli.views.document import rendered
+from parsheet.cli.views.figures import is_share
 from parsheet.errors import GameError, OutOfReach
 from parsheet.gamefile.expect import read_expected
 from parsheet.gamefile.loader import check_param, load_model
 from parsheet.model.game import Model, Play
 from parsheet.model.values import Value, tidy
+from parsheet.report import formatting
+from parsheet.report.cells import Cell, stated
+from parsheet.report.document import Row, Table
 from parsheet.results import FORMAT, Figure, PlayResult, RaceResult, Result, exact, plain, unknown
 
 MAX_POINTS = 10_001
@@ -62,7 +64,7 @@ def run_sweep(args: argparse.Namespace) -> int:
     results = _analyses(args, name, values)
     figures = _figures(columns, results)
     warnings = [
-        f"at {name} = {param_text(point)}: {warning}"
+        f"at {name} = {formatting.written(point)}: {warning}"
         for point, result in zip(values, results, strict=True)
         for warning in (result.warnings if isinstance(result, Result) else (str(result),))
         if warning not in model.warnings
@@ -140,20 +142,18 @@ def _figure(part: PlayResult | RaceResult, path: str) -> tuple[Figure, str]:
 
 
 def _lines(model: Model, name: str, values: list[Value], figures: dict[_Column, list[Figure]]) -> list[Line]:
-    lines: list[Line] = [Styled(model.name, "bold")]
-    points = [amount(each) if type(each) in (int, Fraction) else param_text(each) for each in values]
+    points = [Cell(each) if type(each) in (int, Fraction) else formatting.written(each) for each in values]
+    tables = []
     for (_, part, path), column in figures.items():
-        percent = is_share(path)
-        known = sorted((each for each in column if each.value is not None), key=size) or column
-        low, spread = size(known[0]), size(known[-1]) - size(known[0])
-        rows = [
-            [point, cell(each, percent), _plotted(each, float((size(each) - low) / spread) if spread else 1.0)]
-            for point, each in zip(points, column, strict=True)
+        cells = [stated(each, "percent" if is_share(path) else "decimal") for each in column]
+        known = sorted((each for each in cells if each.value is not None), key=lambda each: each.value)
+        spread = known[-1].value - known[0].value if known else 0
+        bars = [
+            0 if each.value is None else 1 + 39 * float((each.value - known[0].value) / spread) if spread else 40
+            for each in cells
         ]
-        ends = f"The bars run from {value(known[0], percent)} to {value(known[-1], percent)}." if spread else ""
-        lines += titled(f"{part}: {path} against {name}", column, table(rows, (name, path, ""), "..<"), ends)
-    return lines
-
-
-def _plotted(figure: Figure, share: float) -> str:
-    return "" if figure.value is None else bar((1 + 39 * share) / 40, 40)
+        ends = [formatting.shown(each, formatting.TERMINAL) for each in (*known[:1], *known[-1:])]
+        note = f"The bars run from {' to '.join(ends)}." if spread else ""
+        rows: list[Row] = list(zip(points, cells, strict=True))
+        tables.append(Table(f"{part}: {path} against {name}", (name, path), rows, note=note, bars=bars))
+    return [Styled(model.name, "bold"), *rendered(tables)]

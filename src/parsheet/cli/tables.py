@@ -1,5 +1,6 @@
 """Lays text out in headings, columns, paragraphs and bars."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
@@ -58,7 +59,7 @@ def table(
 def _align_points(rows: list[list[str]], at: int) -> None:
     """Pad a column on the right until its decimal points, and then any `+/-` after them, are in line."""
     parts = [(number, sign + spread) for row in rows for number, sign, spread in [row[at].partition(" +/-")]]
-    tails = [len(number.lstrip(">-+0123456789,")) for number, _ in parts]
+    tails = [len(re.sub(r"^[<>-]*[\d,]+|^[a-z].*", "", number)) for number, _ in parts]
     longest, widest = max(tails, default=0), max((len(spread) for _, spread in parts), default=0)
     for row, (number, spread), tail in zip(rows, parts, tails, strict=True):
         row[at] = number + " " * (longest - tail) + spread.ljust(widest)
@@ -68,11 +69,11 @@ def width_of(lines: Iterable[Line]) -> int:
     return max((columns_of("".join(line)) for line in lines), default=0)
 
 
-def bar(share: float, width: int = 30) -> str:
-    """A bar of up to `width` columns, which is never empty for a share above 0."""
-    if share <= 0:
+def bar(length: float) -> str:
+    """A bar of so many columns, which is never empty for a length above 0."""
+    if length <= 0:
         return ""
     if not draws_blocks():
-        return "#" * round(share * width) or "."
-    whole, part = divmod(max(1, round(share * width * 8)), 8)
+        return "#" * round(length) or "."
+    whole, part = divmod(max(1, round(length * 8)), 8)
     return Styled((_EIGHTHS[8] * whole + _EIGHTHS[part]).rstrip(), "cyan")

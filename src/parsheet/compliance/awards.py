@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.reels.pay_hits import entry_hits
+from parsheet.exact import entry_hits
 from parsheet.model.game import Model, Play
 from parsheet.model.slot import Slot, pay_for
 from parsheet.model.values import Number, text
@@ -74,6 +74,6 @@ def _chance_in_window(slot: Slot, kind: str, name: str, run: int) -> Figure:
     if kind == "cluster":
         return unknown(f"the chance of one cluster pay is not worked out; {_ADVICE}")
     try:
-        return exact(entry_hits(slot, kind, name, run, Budget(10.0))[1])
+        return exact(entry_hits(slot, kind, name, run, Budget.fixed("top award"))[1])
     except OutOfReach as error:
         return unknown(f"{error.cause}; {_ADVICE}")

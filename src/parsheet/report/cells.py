@@ -10,7 +10,8 @@ from parsheet.checking.expectations import margin
 from parsheet.model.values import Number
 from parsheet.results import Figure, exact, to_float
 
-Form: TypeAlias = Literal["text", "amount", "percent", "chance", "decimal", "odds"]
+Form: TypeAlias = Literal["text", "amount", "percent", "chance", "rate", "decimal", "odds"]
+"""A rate is a mean count in a round, which may pass 1. Odds are the N of 1 in N."""
 GRADES = ("exact", "numeric", "simulated", "unknown")
 
 
@@ -28,6 +29,8 @@ class Cell:
     inputs: tuple["Cell | Span", ...] = ()
     digits: int | None = None
     """The decimals to show, where the table says elsewhere how sure they are."""
+    figure: Figure | None = None
+    """The figure of the result that it states, if any."""
 
     @property
     def is_rough(self) -> bool:
@@ -45,7 +48,7 @@ ONE = Cell(1, formula="1")
 
 def stated(figure: Figure, form: Form) -> Cell:
     value = figure.value if figure.fraction is None else figure.fraction
-    return Cell(value, form, figure.grade, margin(figure), figure.reason or "")
+    return Cell(value, form, figure.grade, margin(figure), figure.reason or "", figure=figure)
 
 
 def worked(form: Form, formula: str, how: Callable[..., Any], *inputs: Cell | Span) -> Cell:
@@ -114,3 +117,10 @@ def confirmed(cell: Cell, figure: Figure | Number, form: Form | None = None) -> 
     if known and isclose(to_float(cell.value), to_float(right.value), rel_tol=1e-11, abs_tol=1e-300):
         return replace(right, formula=cell.formula, inputs=cell.inputs)
     return right
+
+
+def bars(cells: Sequence[Cell], longest: int) -> list[float]:
+    """A length for each cell, in proportion to its value."""
+    sizes = [to_float(cell.value or 0) for cell in cells]
+    largest = max(sizes, default=0) or 1
+    return [longest * size / largest for size in sizes]

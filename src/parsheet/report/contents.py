@@ -1,21 +1,22 @@
 """Runs the analysis and the simulation, and puts the sections of a report in order."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from importlib.metadata import version
 
 from parsheet.gamefile.loader import load_model
 from parsheet.model.game import Model
 from parsheet.model.values import Value
 from parsheet.report.dependence import dependence
-from parsheet.report.document import Document, Part, Remark, Row, Section, Table
+from parsheet.report.document import Document, Remark, Row, Section, Table, filled
 from parsheet.report.files import file_hashes
-from parsheet.report.formatting import amount, counted, unplaced, written
+from parsheet.report.formatting import amount, counted, settings, unplaced, written
+from parsheet.report.headlines import headlines, overview, race_headlines
 from parsheet.report.hits import LINE_ODDS, hit_parts
 from parsheet.report.many_rounds import Z, horizon_parts, questions
-from parsheet.report.plays import Headlines, choices, features, headlines, overview, race_parts, sources
+from parsheet.report.plays import choices, features, race_parts, sources
 from parsheet.report.rule_tables import rule_parts
-from parsheet.report.simulation_check import METHOD, Trial
+from parsheet.report.simulation_check import METHOD, SimulationCheck
 from parsheet.report.slots import slot_parts
 from parsheet.report.variants import variant_parts
 from parsheet.report.wins import win_parts
@@ -56,7 +57,7 @@ def _overridden(model: Model) -> Mapping[str, Value]:
 def compose(model: Model, terms: Terms) -> Document:
     hashes, result, z = file_hashes(model), _analysed(model, terms, True), Z[terms.confidence]
     plays = {name: headlines(play, z) for name, play in result.plays.items()}
-    races: dict[str, Headlines] = {}
+    races = {name: race_headlines(race) for name, race in result.races.items()}
     body: list[Section] = []
     appendices: list[Section] = []
     for name, play in result.plays.items():
@@ -68,7 +69,7 @@ def compose(model: Model, terms: Terms) -> Document:
         body.append(Section(f"Play {name}", parts, _simulated(play.rounds, result)))
         appendices += [Section(f"Wins of {name}", [every])] if every else []
     for name, race in result.races.items():
-        races[name], parts = race_parts(race)
+        parts = [races[name].table(), *race_parts(race)]
         goal = f"{counted(len(race.wins), 'player')}, first to {amount(model.races[name].target)}. "
         body.append(Section(f"Race {name}", parts, goal + _simulated(race.rounds, result)))
     strips, line_odds = [], {}
@@ -89,59 +90,42 @@ def compose(model: Model, terms: Terms) -> Document:
             if text not in warnings
         ]
         body.append(Section("Variants", [*variant_parts(games, z), Remark("Warnings", said)]))
-    trial = Trial(model, terms.rounds, terms.options)
+    checked = SimulationCheck(model, terms.rounds, terms.options)
     if terms.rounds != 0:
-        parts = [part for name, play in result.plays.items() for part in trial.parts(model.plays[name], play)]
-        parts += [part for name, race in result.races.items() for part in trial.parts(model.races[name], race)]
+        parts = [part for name, play in result.plays.items() for part in checked.parts(model.plays[name], play)]
+        parts += [part for name, race in result.races.items() for part in checked.parts(model.races[name], race)]
         body.append(Section("Simulation", [*parts, Remark("Method", [METHOD] if parts else [])]))
-    warnings += [f"the simulation of {name!r} disagrees with its analysis" for name in dict.fromkeys(trial.disagreed)]
+    warnings += [f"the simulation of {name!r} disagrees with its analysis" for name in dict.fromkeys(checked.disagreed)]
     summary = [
         *overview(plays, races, z),
         Table("On one line, in one spin", LINE_ODDS, [[name, *row] for name, row in line_odds.items() if row]),
         Remark("Warnings", list(map(unplaced, warnings)), "warning"),
-        _about(model, terms, trial, hashes),
+        _about(model, terms, checked, hashes),
     ]
     sections = [Section("Summary", summary), *body, Section("Rules", list(rule_parts(model))), *strips, *appendices]
     sections.append(Section("How to read the figures", [Remark("", _GRADES)]))
     file, digest = next(iter(hashes.items()))
-    settings = [f"variant {model.variant}"] * (model.variant is not None)
-    settings += [f"{name} = {written(value)}" for name, value in model.params.items() if len(written(value)) < 40]
+    subtitle = ", ".join(settings(model.variant, model.params))
     stamp = f"parsheet {version('parsheet')} · {file} · SHA-256 {digest[:16]}"
-    return Document(model.name, ", ".join(settings), stamp, list(filled(sections)), warnings, not trial.disagreed)
+    return Document(model.name, subtitle, stamp, list(filled(sections)), warnings, not checked.disagreed)
 
 
 def _simulated(rounds: int | None, result: Result) -> str:
     return f"Simulated figures are from {counted(rounds, 'round')}, with seed {result.seed}." if rounds else ""
 
 
-def _about(model: Model, terms: Terms, trial: Trial, hashes: Mapping[str, str]) -> Table:
-    checked = "not run" if terms.rounds == 0 else "nothing could be tested"
-    if trial.disagreed or trial.agreed:
-        checked = f"agrees with the analysis in {counted(len(trial.agreed), 'test')}"
-        checked += f" and DISAGREES in {len(trial.disagreed)}" * bool(trial.disagreed)
+def _about(model: Model, terms: Terms, checked: SimulationCheck, hashes: Mapping[str, str]) -> Table:
+    said = "not run" if terms.rounds == 0 else "nothing could be tested"
+    if checked.disagreed or checked.agreed:
+        said = f"agrees with the analysis in {counted(len(checked.agreed), 'test')}"
+        said += f" and DISAGREES in {len(checked.disagreed)}" * bool(checked.disagreed)
     facts = {
         "Source": model.source,
         "Notes": model.notes,
         "Strategy": f"the function {terms.options.strategy} makes every choice" if terms.options.strategy else "",
-        "Simulation": checked,
+        "Simulation": said,
         "Made with": f"parsheet {version('parsheet')}",
     }
     rows: list[Row] = [[name, fact] for name, fact in facts.items() if fact]
     rows += [[name, f"SHA-256 {digest}"] for name, digest in hashes.items()]
     return Table("About this sheet", ("", ""), rows, graded=False)
-
-
-def filled(sections: list[Section]) -> Iterator[Section]:
-    """The sections without their empty parts, and the tables without their empty columns."""
-    for section in sections:
-        parts: list[Part] = []
-        for part in section.parts:
-            if isinstance(part, Table) and part.rows:
-                kept = [at for at in range(len(part.header)) if any(row[at] != "" for row in part.rows)]
-                header, total = ([row[at] for at in kept] if row else [] for row in (part.header, part.total))
-                rows = part.rows if len(kept) == len(part.header) else [[row[at] for at in kept] for row in part.rows]
-                parts.append(replace(part, header=list(map(str, header)), rows=rows, total=total))
-            elif not isinstance(part, Table | Remark) or (isinstance(part, Remark) and part.lines):
-                parts.append(part)
-        if parts:
-            yield replace(section, parts=parts)

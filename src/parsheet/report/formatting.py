@@ -1,16 +1,48 @@
-"""How a report writes its numbers. None shows more digits than its grade supports."""
+"""How numbers are written, on a page and in a terminal. None shows more digits than its grade supports."""
 
 import html
 import re
-from collections.abc import Iterable
-from decimal import ROUND_CEILING, Context, Decimal
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal, localcontext
 
 from parsheet.model.values import Number, Value, quoted
-from parsheet.report.cells import GRADES, Cell
-from parsheet.results import Figure, fraction_text
+from parsheet.report.cells import GRADES, Cell, Form
+from parsheet.results import fraction_text
 
-PLACES = {"percent": 4, "chance": 8, "decimal": 6, "amount": 4, "odds": 2}
+_SHORT = 10**16
+"""A figure's fraction is shown if its terms are below this."""
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Style:
+    places: Mapping[Form, int]
+    """The usual decimals of each form. A small number gets enough for three digits."""
+    percents: tuple[Form, ...]
+    rounding: str
+    plus_minus: str
+    roughly: str
+    terse: bool
+    """Whether whole numbers go without decimals, and given amounts stand as fractions where no decimal is exact."""
+
+
+PAGE = Style(
+    places={"percent": 4, "chance": 8, "rate": 8, "decimal": 6, "amount": 4, "odds": 2},
+    percents=("percent",),
+    rounding=ROUND_HALF_EVEN,
+    plus_minus="± ",
+    roughly="≈",
+    terse=False,
+)
+TERMINAL = Style(
+    places={"percent": 4, "chance": 4, "rate": 4, "decimal": 4, "amount": 4, "odds": 0},
+    percents=("percent", "chance"),
+    rounding=ROUND_HALF_UP,
+    plus_minus="+/-",
+    roughly="",
+    terse=True,
+)
 
 
 def showable(text: str) -> str:
@@ -23,77 +55,110 @@ def escaped(text: str) -> str:
     return html.escape(showable(text))
 
 
-def _decimal(number: Number | float, percent: bool = False) -> Decimal:
+def as_decimal(number: Number | float, percent: bool = False) -> Decimal:
+    """Unlike a float, this holds the chance of a thousand sixes."""
     near = Decimal(str(number)) if isinstance(number, float) else Decimal(number.numerator) / number.denominator
     return near * 100 if percent else near
 
 
-def places(cell: Cell) -> int | None:
+def _visible_margin(cell: Cell, style: Style) -> Decimal | None:
+    """The margin, if it is simulated or large enough to touch the usual digits."""
+    margin = as_decimal(cell.margin or 0, cell.form in style.percents)
+    visible = margin.is_finite() and margin * 10 ** style.places[cell.form] > (0 if cell.grade == "simulated" else 0.5)
+    return margin if visible else None
+
+
+def places(cell: Cell, style: Style = PAGE) -> int | None:
     """The decimals to show, or None for scientific notation."""
-    value, usual = _decimal(cell.value, cell.form == "percent"), PLACES[cell.form]
+    percent = cell.form in style.percents
+    value, usual = as_decimal(cell.value, percent), style.places[cell.form]
     whole = not isinstance(cell.value, float) and cell.value.denominator == 1
-    if not value.is_finite() or (value and not -8 <= value.adjusted() < (28 if whole else 13)):
+    if not value.is_finite() or (value and not -8 <= value.adjusted() < (28 if whole and not style.terse else 15)):
         return None
     if cell.digits is not None:
         return cell.digits
     if cell.margin is None:
         return max(0, 2 - value.adjusted()) if value else 0
-    if (
-        cell.margin
-        and (spread := _decimal(cell.margin, cell.form == "percent")).is_finite()
-        and spread * 10**usual > 0.5
-    ):
-        return max(0, 1 - spread.adjusted())
-    if cell.form == "amount" and not isinstance(cell.value, float):
+    if margin := _visible_margin(cell, style):
+        return max(0, 1 - margin.adjusted())
+    if style.terse:
+        if whole and not percent and cell.form != "odds":
+            return 0
+    elif cell.form == "amount" and not isinstance(cell.value, float):
         return next((n for n in range(9) if 10**n % cell.value.denominator == 0), usual)
-    if cell.form == "odds":
+    elif cell.form == "odds":
         return 0 if value >= 10**9 else usual
     return max(usual, 2 - value.adjusted()) if value else usual
 
 
-def shown(cell: Cell) -> str:
+def _in_full(number: Number) -> str:
+    """`1,000`, `1.95` or `10000/3`."""
+    if max(abs(number.numerator), number.denominator) < 10**24 and 10**12 % number.denominator == 0:
+        return f"{Context(prec=40).divide(number.numerator, number.denominator):,f}"
+    return fraction_text(number)
+
+
+def shown(cell: Cell, style: Style = PAGE) -> str:
     if cell.value is None or cell.form == "text":
         return "?" if cell.value is None else str(cell.value)
-    percent, digits = cell.form == "percent", places(cell)
-    value, sign = _decimal(cell.value, percent), "%" * percent
+    if style.terse and cell.form == "amount" and cell.figure is None and not isinstance(cell.value, float):
+        return _in_full(cell.value)
+    percent, digits = cell.form in style.percents, places(cell, style)
+    value = as_decimal(cell.value, percent)
     if not value.is_finite():
         return "infinite"
-    return "≈" * (cell.margin is None) + (f"{value:.3e}" if digits is None else f"{value:z,.{digits}f}") + sign
+    with localcontext(rounding=style.rounding):
+        number = f"{value:.3e}" if digits is None else f"{value:z,.{digits}f}"
+    if style.terse and percent and digits and cell.value < 1 and Decimal(number.replace(",", "")) == 100:
+        number = f">99.{'9' * digits}"
+    return style.roughly * (cell.margin is None) + number + "%" * percent
 
 
-def spread(cell: Cell) -> str:
+def spread(cell: Cell, style: Style = PAGE) -> str:
     """`± 0.02`, if the margin is large enough to touch the digits shown."""
     if cell.value is None or not cell.margin or cell.form == "text":
         return ""
-    margin, digits = _decimal(cell.margin, cell.form == "percent"), places(cell)
+    margin, digits = as_decimal(cell.margin, cell.form in style.percents), places(cell, style)
     if not margin.is_finite() or digits is None:
-        return f"± {margin:.1e}" if cell.is_rough else ""
-    return f"± {margin:,.{digits}f}" if margin * 10**digits > 0.5 else ""
+        return f"{style.plus_minus}{margin:.1e}" if cell.is_rough else ""
+    return f"{style.plus_minus}{margin:,.{digits}f}" if margin * 10**digits > 0.5 else ""
 
 
-def amount(number: Number) -> str:
-    return shown(Cell(number))
+def amount(number: Number, style: Style = PAGE) -> str:
+    return shown(Cell(number), style)
 
 
 def bound(error: float) -> str:
-    return f"{Context(prec=2, rounding=ROUND_CEILING).create_decimal(repr(error)):.1e}"
+    """An error bound, rounded up so that it stays true."""
+    return f"{Context(prec=2, rounding=ROUND_CEILING).create_decimal(repr(error)):.1e}" if error else "0"
 
 
-def how(figure: Figure, percent: bool = False) -> str:
-    """A figure's grade, and what backs it up."""
+def backing(cell: Cell, style: Style = PAGE) -> str:
+    """What backs up the grade of a figure of the result: its fraction, bound, interval or reason."""
+    figure, percent = cell.figure, cell.form in style.percents
+    assert figure is not None
     if figure.fraction is not None:
-        short = 1 < figure.fraction.denominator < 10**15 and abs(figure.fraction.numerator) < 10**15
-        return f"exact: {fraction_text(figure.fraction)}" if short else "exact"
+        short = 1 < figure.fraction.denominator < _SHORT and abs(figure.fraction.numerator) < _SHORT
+        return fraction_text(figure.fraction) if short else ""
     if figure.error is not None:
-        return f"numeric, within {bound(figure.error * 100 if percent else figure.error)}{'%' * percent}"
-    return "simulated, ± a 99% interval" if figure.grade == "simulated" else f"unknown: {unplaced(figure.reason or '')}"
+        return f"within {bound(figure.error * 100 if percent else figure.error)}{'%' * percent}"
+    if figure.value is None:
+        return unplaced(figure.reason or "")
+    if not style.terse:
+        return f"{style.plus_minus}a 99% interval"  # A page shows the margin beside the value.
+    low, high = (shown(replace(cell, value=end), style) for end in (figure.low, figure.high))
+    return f"99% interval {low} to {high}"
 
 
-def grades(cells: Iterable[Cell]) -> str:
+def grades(cells: Iterable[Cell], style: Style = PAGE) -> str:
     """How the figures of a table were got."""
-    kinds = {(cell.grade, cell.form) for cell in cells if cell.form != "text"}
-    found = {grade for grade, _ in kinds - {("exact", "amount")} or kinds}  # Amounts that only name rows do not count.
-    said = {"simulated": "simulated, ± a 99% interval", "unknown": "? is unknown"}
+    numbers = [cell for cell in cells if cell.form != "text"]
+    # Amounts that only name rows do not count.
+    found = {cell.grade for cell in numbers if cell.figure or cell.form != "amount"} or {e.grade for e in numbers}
+    said = {"simulated": f"simulated, {style.plus_minus.strip()} a 99% interval", "unknown": "? is unknown"}
+    if style.terse:
+        errors = [cell.figure.error or 0.0 for cell in numbers if cell.figure]
+        said["numeric"] = f"numeric, within {bound(max(errors, default=0.0))}"
     return "; ".join(said.get(grade, grade) for grade in GRADES if grade in found)
 
 
@@ -109,6 +174,12 @@ def reasons(cells: Iterable[Cell]) -> list[str]:
 def written(value: Value) -> str:
     """A value as a game file would have it."""
     return {"True": "true", "False": "false", "None": "null"}.get(quoted(value), quoted(value))
+
+
+def settings(variant: str | None, params: Mapping[str, Value], longest: float = 40) -> list[str]:
+    """The variant and the params, for a subtitle."""
+    short = [f"{name} = {written(value)}" for name, value in params.items() if len(written(value)) < longest]
+    return short if variant is None else [f"variant {variant}", *short]
 
 
 def counted(count: int, noun: str) -> str:

@@ -4,17 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.reels.pay_hits import entry_hits, table_hits
-from parsheet.exact.reels.tables import LineFactors, line_factors
+from parsheet.exact import LineFactors, entry_hits, line_factors, table_hits
 from parsheet.model.slot import PayTable, Slot, listed
 from parsheet.report.cells import Cell, added, confirmed, copy, less, odds, product, ratio, stated, times, total, worked
 from parsheet.report.document import Part, Remark, Row, Table
 from parsheet.report.slots import SlotCells, reel_names
 from parsheet.results import Figure, NearMiss, SlotResult
 from parsheet.runtime.budget import Budget
-
-_BUDGET = 5.0
-
 
 LINE_ODDS = ("Slot", "Hit rate, per line", "1 in", "Top line award", "Its chance, per line", "1 in")
 
@@ -31,16 +27,16 @@ def _others(slot: Slot, result: SlotResult, cells: SlotCells) -> Iterator[Part]:
     for kind, table in (("ways", slot.ways_pays), ("count", slot.count_pays)):
         yield from _window_pays(slot, kind, table, cells) if table else ()
     for name, counts in result.scatters.items():
-        yield _scatter(slot, name, counts, cells)
+        yield scatter_table(slot, name, counts, cells)
     names = [name for name in dict.fromkeys([*cells.counts, *result.in_window]) if name in result.in_window]
     rows: list[Row] = [[name, *(stated(each, "percent") for each in result.in_window[name])] for name in names]
     if any(reel.heights[-1][0] > 1 for reel in slot.reels):
         yield Table("Chance that a reel shows a symbol in any row", ("Symbol", *reel_names(slot)), rows)
     if result.near_misses:
-        yield _near_misses(result.near_misses)
+        yield near_misses(result.near_misses)
 
 
-def _near_misses(misses: Mapping[str, NearMiss]) -> Table:
+def near_misses(misses: Mapping[str, NearMiss]) -> Table:
     rows: list[Row] = []
     for name, miss in misses.items():
         for reel, figures in enumerate(zip(miss.on_strip, miss.above, miss.on_line, miss.below, strict=True), 1):
@@ -135,7 +131,7 @@ def _lines(slot: Slot, result: SlotResult, cells: SlotCells) -> tuple[list[Part]
     return tables, [replace(copy(often), form="percent"), odds(often), copy(pays[best[0]]), chance, odds(chance)]
 
 
-def _scatter(slot: Slot, name: str, counts: Mapping[int, Figure], cells: SlotCells) -> Table:
+def scatter_table(slot: Slot, name: str, counts: Mapping[int, Figure], cells: SlotCells) -> Table:
     rows: list[Row] = []
     chances, returns = [], []
     for count, figure in sorted(counts.items(), reverse=True):
@@ -152,7 +148,7 @@ def _scatter(slot: Slot, name: str, counts: Mapping[int, Figure], cells: SlotCel
 
 def _window_pays(slot: Slot, kind: str, table: PayTable, cells: SlotCells) -> Iterator[Part]:
     """Each entry's part is the mean pay of the slot with every other entry at 0. The parts must add up to the whole."""
-    title, work, found = f"Hits of the {kind} pays", Budget(_BUDGET), {}
+    title, work, found = f"Hits of the {kind} pays", Budget.fixed("pay hits"), {}
     try:
         whole, _ = table_hits(slot, kind, table, work)
         for name, pays in table.items():

@@ -1,15 +1,15 @@
 """Games and results as a notebook shows them: the PAR sheet's tables and charts, as HTML with no script."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from parsheet.bankroll import Bankroll
 from parsheet.model.game import Model
 from parsheet.report.cells import Cell
 from parsheet.report.document import Part, Remark, Row, Table
-from parsheet.report.formatting import counted, escaped, unplaced, written
+from parsheet.report.formatting import counted, escaped, settings, unplaced, written
+from parsheet.report.headlines import Headlines
 from parsheet.report.page import part_html
-from parsheet.report.plays import Headlines
 from parsheet.report.rule_tables import rule_parts
 from parsheet.report.slots import slot_parts
 from parsheet.report.summary import bankroll_summary, on_screen, summary
@@ -26,11 +26,6 @@ def _whole(title: str, about: Iterable[str], warnings: Iterable[str], body: Iter
     # The last two classes keep MathJax from reading a symbol's dollar signs.
     opening = '<div class="parsheet tex2jax_ignore mathjax_ignore">'
     return f"<style>{style}</style>{opening}{heading}{cautions}{''.join(body)}</div>"
-
-
-def _settings(of: Model | Result | Bankroll) -> Iterator[str]:
-    yield from [] if of.variant is None else [f"variant {of.variant}"]
-    yield from (f"{name} = {written(value)}" for name, value in of.params.items() if len(written(value)) < 40)
 
 
 def _parts(parts: Iterable[Part]) -> str:
@@ -61,11 +56,11 @@ def _result_html(result: Result) -> str:
     for name, each in subjects.items():
         played = f", {counted(each.rounds, 'round')} simulated with seed {result.seed}" if each.rounds else ""
         body.append(_folded(name + played, _figures(*summaries[name]), len(subjects) <= _OPEN))
-    return _whole(result.game, _settings(result), result.warnings, body)
+    return _whole(result.game, settings(result.variant, result.params), result.warnings, body)
 
 
 def _bankroll_html(found: Bankroll) -> str:
-    about = [*_settings(found), f"play {found.play}"]
+    about = [*settings(found.variant, found.params), f"play {found.play}"]
     about += [f"goal {written(found.goal)}"] * (found.goal is not None)
     about += [f"at most {counted(found.rounds, 'round')}"] if found.rounds else []
     return _whole(found.game, about, found.warnings, [_figures(*bankroll_summary(found))])
@@ -79,13 +74,13 @@ def _game_html(model: Model) -> str:
     about = Table("", ("", ""), [[name, fact] for name, fact in facts.items() if fact], graded=False)
     body = [_parts([about, Table("", ("Play or race", "Stake", "Players", "Target"), bets, graded=False)])]
     for name, slot in model.slots.items():
-        from parsheet.exact.reels.tables import slot_result
+        from parsheet.exact import slot_result
 
         parts, strips, _ = slot_parts(slot, slot_result(slot))
         body.append(_folded(f"Slot {name}", _parts(parts), len(model.slots) <= _OPEN))
         body.append(_folded(f"Strips of {name}", _parts(strips)))
     body.append(_folded("Rules", _parts(rule_parts(model)), not model.slots))
-    return _whole(model.name, _settings(model), model.warnings, body)
+    return _whole(model.name, settings(model.variant, model.params), model.warnings, body)
 
 
 def html(shown: Model | Result | PlayResult | RaceResult | Bankroll) -> str:

@@ -31,17 +31,22 @@ def rule_parts(model: Model) -> Iterator[Part]:
         if not isinstance(chance, Chance):
             rows.append([name, "chance", "exploding dice, with no last outcome"])
     yield Table("Named values", ("Name", "Kind", "Value"), rows, graded=False)
+    for table in draw_tables(model, SHEET_ROWS):
+        yield from shortened(table, "outcomes") if isinstance(table, Table) else [table]
+
+
+def draw_tables(model: Model, most: float) -> Iterator[Table | Remark]:
+    """The outcomes of each chance and deck that has no more than `most`."""
     for name, chance in model.chances.items():
         if isinstance(chance, Chance):
-            yield from _source(f"The chance {name}", "Weight", chance.outcomes)
+            yield _source(f"The chance {name}", "Weight", chance.outcomes, most)
     for name, deck in model.decks.items():
-        yield from _source(f"The deck {name}, and its first card", "Copies", deck.cards)
+        yield _source(f"The deck {name}, and its first card", "Copies", deck.cards, most)
 
 
-def _source(title: str, weight: str, outcomes: Sequence[tuple[Value, int]]) -> Iterator[Part]:
-    if len(outcomes) > SHEET_ROWS:
-        yield Remark(title, [f"It has {len(outcomes):,} outcomes, too many to list."])
-        return
+def _source(title: str, weight: str, outcomes: Sequence[tuple[Value, int]], most: float) -> Table | Remark:
+    if len(outcomes) > most:
+        return Remark(title, [f"It has {len(outcomes):,} outcomes, too many to list."])
     numbers = all(type(value) in (int, Fraction) for value, _ in outcomes)
     outcomes = sorted(outcomes) if numbers else outcomes
     weights = [Cell(often) for _, often in outcomes]
@@ -55,4 +60,4 @@ def _source(title: str, weight: str, outcomes: Sequence[tuple[Value, int]]) -> I
     ]
     foot: Row = ["Total", whole, total(chances, "percent"), "", total(adds, "decimal") if numbers else ""]
     header = ("Outcome", weight, "Chance", "1 in", "Adds to mean")
-    yield from shortened(Table(title, header, rows, foot, look="narrow"), "outcomes")
+    return Table(title, header, rows, foot, look="narrow")

@@ -13,6 +13,7 @@ from parsheet.report.cells import Cell, Form, less, stated
 from parsheet.report.document import Part, Remark, Row, Table
 from parsheet.report.formatting import counted, places, unplaced
 from parsheet.results import Figure, PlayResult, RaceResult
+from parsheet.runtime.notices import Kind, warned
 from parsheet.runtime.options import Options
 
 _Path = tuple[str | int, ...]
@@ -25,7 +26,7 @@ METHOD = (
 
 
 @dataclass
-class Trial:
+class SimulationCheck:
     model: Model
     rounds: int | None
     """None for as many as fit in the budget of `check`."""
@@ -54,8 +55,7 @@ class Trial:
         for test in tests_of(analysed)[0]:
             found = float(find(played, test.path)[0])
             agrees = abs(found - float(test.figure)) <= test.tolerance(played, found, rounds)
-            unsettled = any("long run" in each.replace("-", " ") for each in cautions)
-            if test.rounds_needed > rounds or (unsettled and not agrees):
+            if test.rounds_needed > rounds or (warned(cautions, Kind.UNSETTLED) and not agrees):
                 verdicts[test.path] = "too few rounds to tell"
             else:
                 verdicts[test.path] = "agrees" if agrees else "DISAGREES"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from parsheet.model.slot import PayTable, Slot
+from parsheet.model.slot import Slot
 from parsheet.report.cells import Cell, Span, confirmed, product, total
 from parsheet.report.document import Part, Paylines, Remark, Row, Table
 from parsheet.report.formatting import counted
@@ -35,8 +35,8 @@ def reel_names(slot: Slot) -> list[str]:
     return [f"Reel {at}" for at in range(1, len(slot.reels) + 1)]
 
 
-def slot_parts(slot: Slot, result: SlotResult) -> tuple[list[Part], list[Part], SlotCells]:
-    """The parts that describe a slot, those that list its strips, and their cells."""
+def reel_tables(slot: Slot, result: SlotResult) -> tuple[Table, Table | None, SlotCells]:
+    """The counts of the symbols, the strips if they can be listed, and their cells."""
     strips = [[Cell(symbol, "text") for symbol in reel.strip[:LONGEST]] for reel in slot.reels]
     weights = [[Cell(weight) for weight in (reel.weights or ())[:LONGEST]] for reel in slot.reels]
     order = [*slot.wilds, *slot.line_pays, *slot.ways_pays, *slot.cluster_pays, *slot.count_pays, *result.symbols]
@@ -50,21 +50,24 @@ def slot_parts(slot: Slot, result: SlotResult) -> tuple[list[Part], list[Part], 
         for symbol, name in names.items()
     }
     lengths = [total(column, "amount") for column in zip(*counts.values(), strict=True)]
-    cells = SlotCells(counts, lengths, confirmed(product(lengths), result.cycle), {})
+    pays = {("line", each.name, each.length): Cell(each.pays) for each in reversed(slot.pattern_pays)}
+    for kind, table in slot.tables.items():
+        pays |= {(kind, name, run): Cell(pay) for name, row in table.items() for run, pay in row.items()}
+    cells = SlotCells(counts, lengths, confirmed(product(lengths), result.cycle), pays)
     weighted = "Each stop counts as often as its weight." if any(weights) else ""
     rows: list[Row] = [[names[symbol], *row] for symbol, row in counts.items()]
+    header = ("Symbol", *reel_names(slot))
+    symbols = Table("Symbols on each reel", header, rows, ["Total", *lengths], weighted, False, look="narrow")
+    return symbols, _strips(slot, strips, weights) if listed else None, cells
+
+
+def slot_parts(slot: Slot, result: SlotResult) -> tuple[list[Part], list[Part], SlotCells]:
+    """The parts that describe a slot, those that list its strips, and their cells."""
+    symbols, strips, cells = reel_tables(slot, result)
     parts: list[Part] = [
         Remark("How it pays", list(_description(slot))),
         Table("", ("", ""), [["Combinations in the cycle", cells.cycle]], graded=False, only="workbook"),
-        Table(
-            "Symbols on each reel",
-            ("Symbol", *reel_names(slot)),
-            rows,
-            ["Total", *lengths],
-            weighted,
-            False,
-            look="narrow",
-        ),
+        symbols,
         *_pay_tables(slot, cells),
     ]
     if slot.line_pays or slot.pattern_pays:
@@ -76,7 +79,7 @@ def slot_parts(slot: Slot, result: SlotResult) -> tuple[list[Part], list[Part], 
                 "Paylines", ("Line", *reel_names(slot)), lines, (), "Rows count from 1 at the top.", False, "workbook"
             )
         )
-    return parts, list(_strips(slot, strips, weights)) if listed else [], cells
+    return parts, list(_shortened(strips)) if strips else [], cells
 
 
 def _count(count: int, name: Cell, strip: Sequence[Cell], weights: Sequence[Cell]) -> Cell:
@@ -115,31 +118,33 @@ def _description(slot: Slot) -> Iterator[str]:
 
 def _pay_tables(slot: Slot, cells: SlotCells) -> Iterator[Table]:
     unit = "bets" if slot.in_bets else "coins"
-    tables: list[tuple[str, PayTable, str, str]] = [
-        ("line", slot.line_pays, "{} in a row", f"In {unit}, for each line."),
-        ("ways", slot.ways_pays, "{} reels", f"In {unit}, for each way."),
-        ("cluster", slot.cluster_pays, "{}+", f"In {unit}, by the cells that touch."),
-        ("count", slot.count_pays, "{}+", f"In {unit}, by the count anywhere in the window."),
-        ("scatter", slot.scatter_pays, "{} in view", "Times the whole bet."),
-    ]
-    for kind, table, heading, note in tables:
+    headings = {
+        "line": ("{} in a row", f"In {unit}, for each line."),
+        "ways": ("{} reels", f"In {unit}, for each way."),
+        "cluster": ("{}+", f"In {unit}, by the cells that touch."),
+        "count": ("{}+", f"In {unit}, by the count anywhere in the window."),
+        "scatter": ("{} in view", "Times the whole bet."),
+    }
+    for kind, table in slot.tables.items():
+        heading, note = headings[kind]
         runs = sorted({run for pays in table.values() for run in pays}, reverse=True)
-        cells.pays.update({(kind, name, run): Cell(pay) for name, pays in table.items() for run, pay in pays.items()})
         rows = [[name, *(cells.pays.get((kind, name, run), "") for run in runs)] for name in table]
         header = ("Symbol", *map(heading.format, runs))
         yield Table(
             f"{kind.capitalize()} pays", header, rows, (), note, False, look="narrow" if len(runs) < 6 else "plain"
         )
     patterns: list[Row] = []
+    seen = set()
     for pattern in slot.pattern_pays:
-        pay = Cell(pattern.pays)
-        cells.pays.setdefault(("line", pattern.name, pattern.length), pay)
+        key = ("line", pattern.name, pattern.length)
+        pay = Cell(pattern.pays) if key in seen or pattern.name in slot.line_pays else cells.pays[key]
+        seen.add(key)
         patterns.append([*(name or "any" for name in pattern.match), "any" * pattern.any_order, pay])
     note = f"In {unit}, for each line."
     yield Table("Pattern pays", (*reel_names(slot), "Order", "Pays"), patterns, (), note, False, look="narrow")
 
 
-def _strips(slot: Slot, strips: list[list[Cell]], weights: list[list[Cell]]) -> Iterator[Part]:
+def _strips(slot: Slot, strips: list[list[Cell]], weights: list[list[Cell]]) -> Table:
     header = ["Stop"]
     columns: list[Row] = []
     for name, strip, weight in zip(reel_names(slot), strips, weights, strict=True):
@@ -150,12 +155,14 @@ def _strips(slot: Slot, strips: list[list[Cell]], weights: list[list[Cell]]) -> 
         columns.append([Cell(symbol, "text") for symbol in slot.top.reel.strip])
     rows: list[Row] = [[Cell(stop), *row] for stop, row in enumerate(zip_longest(*columns, fillvalue=""), 1)]
     row = "middle" if any(weights) else "top"
-    table = Table(
-        "", header, rows, (), f"A reel's stop shows in the {row} row, and the strip wraps.", False, look="dense"
-    )
-    if len(rows) <= LONGEST_ON_PAGE:
-        yield table
+    note = f"A reel's stop shows in the {row} row, and the strip wraps."
+    return Table("", header, rows, (), note, False, look="dense")
+
+
+def _shortened(strips: Table) -> Iterator[Table]:
+    if len(strips.rows) <= LONGEST_ON_PAGE:
+        yield strips
     else:
-        note = f"The first {LONGEST_ON_PAGE:,} of {len(rows):,} stops. The workbook has them all."
-        yield replace(table, rows=rows[:LONGEST_ON_PAGE], note=note, only="page")
-        yield replace(table, only="workbook")
+        note = f"The first {LONGEST_ON_PAGE:,} of {len(strips.rows):,} stops. The PAR sheet's workbook has them all."
+        yield replace(strips, rows=strips.rows[:LONGEST_ON_PAGE], note=note, only="page")
+        yield replace(strips, only="workbook")

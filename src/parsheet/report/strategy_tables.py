@@ -5,18 +5,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
-from math import sqrt
 from typing import Any, NamedTuple, TypeAlias
 
-from parsheet.cli.tables import WIDTH, paragraph, table, width_of
-from parsheet.cli.terminal import Line, Styled
 from parsheet.model.values import Value, text
+from parsheet.report.document import Table
 
 Key: TypeAlias = tuple[Value, ...]
 _Strip: TypeAlias = dict[Any, str]
 """A row or a column of a grid. A place that is missing never comes up in play."""
 GRID_CELLS = 20_000
-_COLOURS = ("green", "yellow", "cyan", "magenta", "blue", "red")
+_GRID_COLUMNS = 33
 
 
 def _is_number(value: Value) -> bool:
@@ -115,54 +113,49 @@ def _longest_last(card: Card, *first: int) -> Card:
     )
 
 
-def listed(card: Card, title: str) -> list[Line]:
+def listed(card: Card, title: str) -> Table:
     card = _longest_last(card)
     rows = [[*labels, strip[0]] for labels, strip in _merged({k: {0: e} for k, e in card.cells.items()}, True)]
-    return table(rows, (*card.names, title), "<" * (len(card.names) + 1))
+    return Table("", (*card.names, title), rows)
 
 
-def gridded(card: Card, *, abbreviate: bool = True, merge: bool = True) -> list[Line]:
-    """A grid with one name across the top, or nothing if none fits the page."""
+def grids(card: Card, short: Mapping[str, str], merge: bool = True) -> list[Table]:
+    """A grid for each name that could go across the top. `short` has what stands for each option."""
     if len(card.names) < 2 or len(card.cells) > GRID_CELLS:
         return []
-    short = _abbreviations(card.cells.values()) if abbreviate else {}
-    grids = [_grid(_longest_last(card, at), short, merge) for at in reversed(range(len(card.names)))]
-    fitting = [(len(lines) * sqrt(columns), lines) for lines, columns in grids if lines and width_of(lines) <= WIDTH]
-    if not fitting:
-        return []
-    key = ", ".join(f"{letter} = {option}" for option, letter in short.items())
-    return [*min(fitting, key=lambda each: each[0])[1], *paragraph(key)]
+    found = (_grid(_longest_last(card, at), short, merge) for at in reversed(range(len(card.names))))
+    return [each for each in found if each]
 
 
-def _grid(card: Card, short: Mapping[str, str], merge: bool) -> tuple[list[Line], int]:
-    """The grid with the first name across the top, and its number of columns."""
+def _grid(card: Card, short: Mapping[str, str], merge: bool) -> Table | None:
+    """The grid with the first name across the top, unless it has too many columns to read."""
     rows = _merged(card.along(0), merge)
     by_column: defaultdict[Key, _Strip] = defaultdict(dict)
     for at, (_, strip) in enumerate(rows):
         for place, cell in strip.items():
             by_column[(place,)][at] = cell
     columns = _merged(by_column, merge)
-    if len(columns) > WIDTH // 3:
-        return [], 0
+    if len(columns) > _GRID_COLUMNS:
+        return None
     body = [
         [*labels, " ", *(short.get(each, each) for _, strip in columns for each in [strip.get(at, ".")])]
         for at, (labels, _) in enumerate(rows)
     ]
     header = (*card.names[1:], f"{card.names[0]}:", *(labels[0] for labels, _ in columns))
-    return table(body, header, "<" * len(card.names)), len(columns)
+    return Table("", header, body)
 
 
-def _abbreviations(cells: Iterable[str]) -> dict[str, str]:
+def abbreviations(cells: Iterable[str]) -> dict[str, str]:
     """A letter for each option, as on a blackjack card, or none if they cannot all have one."""
     options = [option for option, _ in Counter(cells).most_common()]
     if len(options) > 12 or max(map(len, options)) <= 2:
         return {}
     short: dict[str, str] = {}
-    for at, option in enumerate(options):
+    for option in options:
         letters = [each for each in option.upper() if each.isalpha() and each not in short.values()]
         if not letters or not option[0].isalpha():
             return {}
-        short[option] = Styled(letters[0], _COLOURS[at % len(_COLOURS)])
+        short[option] = letters[0]
     return short
 
 

@@ -1,17 +1,16 @@
 """The parts of a PAR sheet that a result gives by itself. The workbench and a notebook show these."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
 
 from parsheet.bankroll import Bankroll
 from parsheet.report.cells import Cell, stated
-from parsheet.report.contents import filled
-from parsheet.report.document import Chart, Part, Row, Section, Table
+from parsheet.report.document import Chart, Part, Row, Section, Table, filled
 from parsheet.report.formatting import amount
-from parsheet.report.many_rounds import Z
-from parsheet.report.plays import Headlines, choices, features, headlines, race_parts, sources
+from parsheet.report.headlines import Headlines, headlines, race_headlines
+from parsheet.report.plays import choices, features, race_parts, sources
 from parsheet.report.wins import win_parts
-from parsheet.results import PlayResult, RaceResult
+from parsheet.results import Figure, PlayResult, RaceResult
 
 _BARS, _POINTS = 30, 2_000
 
@@ -19,9 +18,9 @@ _BARS, _POINTS = 30, 2_000
 def summary(result: PlayResult | RaceResult) -> tuple[Headlines, list[Part]]:
     """The chief figures, and the tables and charts that go below them."""
     if isinstance(result, RaceResult):
-        heads, (_, *parts) = race_parts(result)
+        heads, parts = race_headlines(result), list(race_parts(result))
     else:
-        heads = headlines(result, Z[90])
+        heads = headlines(result)
         parts = [*sources(result, heads), *win_parts(result, heads)[0], *features(result)]
         parts += _every_total(result)
         parts += choices(result.strategy, "mean net win")
@@ -36,40 +35,39 @@ def _every_total(play: PlayResult) -> Iterator[Chart]:
         yield Chart("The chance of each total", "lines", ("Total", "Chance"), [Cell(e.win) for e in wins], chances)
 
 
-def bankroll_summary(found: Bankroll) -> tuple[Headlines, list[Part]]:
+def bankroll_headlines(found: Bankroll) -> Headlines:
     heads = Headlines()
-    heads.add(
-        "ruin",
-        f"Ruin, from {amount(found.start)} at a stake of {amount(found.stake)}",
-        found.ruin,
-        "percent",
-        often=True,
-    )
+    name = f"Ruin, from {amount(found.start)} at a stake of {amount(found.stake)}"
+    heads.add("ruin", name, found.ruin, "percent", often=True)
     heads.add("goal", "Reaches the goal", None if found.goal is None else found.reach_goal, "percent", often=True)
     heads.add("ahead", "Ends ahead", found.ahead, "percent", often=True)
     heads.add("median", "Median rounds", found.median_rounds, "amount")
     heads.add("mean", "Mean rounds", found.mean_rounds, "amount")
     heads.add("left", "Mean left", found.mean_left, "amount")
+    return heads
+
+
+def quantiles(title: str, given: Mapping[int, Figure], note: str = "") -> Table:
+    rows: list[Row] = [
+        [Cell(Fraction(at, 100), "percent", given[at].grade, digits=0), stated(given[at], "amount")] for at in given
+    ]
+    return Table(title, ("Sittings", "At most"), rows, note=note)
+
+
+def bankroll_summary(found: Bankroll) -> tuple[Headlines, list[Part]]:
     names = [Cell(f"{percent}% of sittings", "text") for percent in found.left]
     left = [stated(each, "amount") for each in found.left.values()]
     title = "The most that is left"
-    streaks: list[Row] = [[f"{percent}%", stated(each, "amount")] for percent, each in found.losing_streak.items()]
     about = "In the rounds of the median sitting, whatever the bankroll."
-    return heads, [
+    return bankroll_headlines(found), [
         Chart(title, "bars", ("Sittings", "Coins"), names, {"Coins": left})
         if all(each.value is not None for each in left)
         else Table(title, ("In", "Coins"), list(zip(names, left, strict=True))),
-        Table("The longest losing streak", ("Sittings", "At most"), streaks, note=about),
+        quantiles("The longest losing streak", found.losing_streak, about),
     ]
 
 
 def on_screen(parts: Iterable[Part]) -> list[Part]:
     """Without what is empty, or is only for a workbook."""
-    kept = [
-        replace(part, note=part.note.replace("The workbook", "The PAR sheet's workbook"))
-        if isinstance(part, Table)
-        else part
-        for part in parts
-        if not isinstance(part, Table) or part.only != "workbook"
-    ]
+    kept = [part for part in parts if not isinstance(part, Table) or part.only != "workbook"]
     return [part for section in filled([Section("", kept)]) for part in section.parts]

@@ -12,7 +12,8 @@ from parsheet.model.values import text
 from parsheet.report.cells import Cell, Form, stated
 from parsheet.report.document import Part, Row, Table
 from parsheet.report.formatting import amount, written
-from parsheet.report.plays import headlines, shortened
+from parsheet.report.headlines import headlines
+from parsheet.report.plays import shortened
 from parsheet.results import Result
 
 _ABREAST = 4
@@ -135,8 +136,8 @@ def _slot_facts(slot: Slot) -> Iterator[tuple[str, str]]:
     for name, wild in slot.wilds.items():
         boost = f"; times {wild.times}, {wild.stacks}" * (wild.times > 1) + "; expands" * wild.expands
         yield f"wild {name}", f"for {', '.join(sorted(wild.stands_for))}{boost}"
-    for kind in ("line", "ways", "cluster", "count", "scatter"):
-        for name, pays in getattr(slot, f"{kind}_pays").items():
+    for kind, table in slot.tables.items():
+        for name, pays in table.items():
             yield f"{kind} pays of {name}", _pairs(pays)
     for pattern in sorted(slot.pattern_pays, key=lambda each: (each.name, each.pays)):
         yield f"pay of {pattern.name}", amount(pattern.pays)

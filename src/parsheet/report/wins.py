@@ -1,14 +1,15 @@
 """What a round pays: in bands, and win by win."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import fsum
 
-from parsheet.report.cells import Cell, Span, added, confirmed, odds, ratio, stated, times, total, worked
+from parsheet.report.cells import Cell, Span, added, bars, confirmed, odds, ratio, stated, times, total, worked
 from parsheet.report.document import Chart, Part, Row, Table
 from parsheet.report.formatting import amount, counted
-from parsheet.report.plays import SHEET_ROWS, Headlines
+from parsheet.report.headlines import Headlines
+from parsheet.report.plays import SHEET_ROWS
 from parsheet.results import PlayResult, to_float
 
 _FEW = 30
@@ -18,7 +19,7 @@ def win_parts(play: PlayResult, heads: Headlines) -> tuple[list[Part], Table | N
     """What goes with the play, and the table of every win if that is too long to go there."""
     wins = play.distribution.wins if play.distribution else ()
     if not wins or not play.distribution:
-        return list(_bands(play, heads, [], [])), None
+        return list(_charted(bands(play, heads))), None
     listed = wins[:SHEET_ROWS]
     amounts = [Cell(each.win) for each in listed]
     chances = [stated(each.probability, "chance") for each in listed]
@@ -45,7 +46,7 @@ def win_parts(play: PlayResult, heads: Headlines) -> tuple[list[Part], Table | N
         table = Table(title, header, rows, foot, note)
         return [table, *_chart(names, chances, header[0])], None
     whole = left < 1e-12 and len(wins) == len(listed)
-    parts = [*_bands(play, heads, amounts if whole else [], adds), _large(play, amounts, chances)]
+    parts = [*_charted(bands(play, heads, amounts if whole else [], adds)), _large(play, amounts, chances)]
     return parts, Table(title, header, rows, foot, f"{counted(len(listed), 'total')}. {note}", only="workbook")
 
 
@@ -63,18 +64,19 @@ def _large(play: PlayResult, amounts: list[Cell], chances: list[Cell]) -> Table:
     return Table("Large wins", ("At least, in stakes", "In coins", "Chance", "1 in"), rows)
 
 
-def _bands(play: PlayResult, heads: Headlines, amounts: list[Cell], adds: list[Cell]) -> Iterator[Part]:
+def bands(play: PlayResult, heads: Headlines, amounts: Sequence[Cell] = (), adds: Sequence[Cell] = ()) -> Table:
     """With all of the `amounts`, each band also gets its share of the return."""
-    bands = play.bands or ()
     staked, values = heads.cells.get("staked"), [each.value for each in amounts]
     names, chances, returns, rows = [], [], [], []
-    for before, band in pairwise([None, *bands]):
+    for before, band in pairwise([None, *(play.bands or ())]):
         assert band is not None
         low, high = before.up_to if before else None, band.up_to
         if band.probability.value == 0:
             continue
         if low is None:
             name = "Nothing" if not values or values[0] >= 0 else "Nothing or less"
+        elif low == 0 and high is not None:
+            name = f"Up to {amount(high)}"
         else:
             name = f"Over {amount(low)}" + ("" if high is None else f", up to {amount(high)}")
         names.append(Cell(name, "text"))
@@ -85,17 +87,20 @@ def _bands(play: PlayResult, heads: Headlines, amounts: list[Cell], adds: list[C
         if values and staked and inside:
             returns.append(worked("percent", "SUM({})/{}", lambda a, b: sum(a) / b, Span(inside), staked))
         rows.append([names[-1], chances[-1], odds(chances[-1]), returns[-1] if len(returns) == len(names) else ""])
-    if not rows:
-        return
     whole = confirmed(total(returns, "percent"), play.rtp) if play.rtp and len(returns) == len(rows) else ""
     word = "Pays" if staked else "Scores"
-    yield Table(
+    return Table(
         f"What a round {word.lower()}",
         (word, "Chance", "1 in", "Return"),
         rows,
         ["Total", total(chances, "chance"), "", whole],
+        bars=bars(chances, 30),
     )
-    yield from _chart(names, chances, word)
+
+
+def _charted(table: Table) -> Iterator[Part]:
+    yield table
+    yield from _chart(table.column(table.header[0]), table.column("Chance"), table.header[0])
 
 
 def _chart(names: list[Cell], chances: list[Cell], word: str) -> Iterator[Chart]:

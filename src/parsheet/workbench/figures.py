@@ -9,13 +9,14 @@ from typing import Literal
 from parsheet.errors import GameError, OutOfReach
 from parsheet.model.game import Play
 from parsheet.report.cells import Form
-from parsheet.report.document import Chart
+from parsheet.report.document import Chart, Table
+from parsheet.report.headlines import Headlines
 from parsheet.report.many_rounds import horizon_parts
 from parsheet.report.summary import bankroll_summary, summary
 from parsheet.results import Figure, PlayResult, RaceResult, Result
 from parsheet.runtime.progress import Progress
 from parsheet.workbench.draft import Draft, Message
-from parsheet.workbench.report_messages import figure_message, headline_messages, part_message
+from parsheet.workbench.report_messages import headline_message, headline_messages, part_message
 
 _QUICK_SECONDS = 1.0
 """After a stage that took longer, those that are not needed are skipped, since each repeats the work before it."""
@@ -32,19 +33,24 @@ def _chief(result: PlayResult | RaceResult) -> tuple[str, Figure, Form]:
     return ("Return", result.rtp, "percent") if result.rtp else ("Mean score", result.mean, "decimal")
 
 
+def _chief_message(result: Result) -> Message:
+    heads = Headlines()
+    heads.add("chief", *_chief(_only(result)))
+    return headline_message(heads.rows["chief"])
+
+
 def _shown(draft: Draft, result: Result, whole: bool) -> Message:
     """Unless the result is `whole`, it leaves out what is unknown, which a later stage may know."""
     heads, parts = summary(_only(result))
-    headlines = headline_messages(heads)
+    rows = heads.rows
     if not whole:
-        headlines = [
-            each for each in headlines if isinstance(each["cell"], dict) and each["cell"]["grade"] != "unknown"
-        ]
+        rows = {key: row for key, row in rows.items() if key in heads.cells and row.grade != "unknown"}
+        parts = [part for part in parts if not isinstance(part, Table) or all(e.value is not None for e in part.cells)]
     return {
         "whole": whole,
-        "chief": figure_message(*_chief(_only(result))),
-        "headlines": headlines,
-        "parts": [each for each in map(part_message, parts) if whole or "unknown" not in each.get("grades", "")],
+        "chief": _chief_message(result),
+        "headlines": headline_messages(rows),
+        "parts": list(map(part_message, parts)),
         "warnings": draft.cautions(result.warnings),
     }
 
@@ -70,7 +76,7 @@ def figures(draft: Draft, progress: Progress) -> Iterator[Message]:
         except GameError as error:
             yield {"other": name, "fault": draft.fault(error)}
         else:
-            yield {"other": name, "chief": figure_message(*_chief(_only(result)))}
+            yield {"other": name, "chief": _chief_message(result)}
 
 
 def simulation(draft: Draft, progress: Progress) -> Iterator[Message]:
@@ -101,7 +107,7 @@ def bankroll(draft: Draft, progress: Progress) -> Iterator[Message]:
         start, goal=goal, rounds=None if rounds is None else int(rounds), play=subject.name, progress=progress
     )
     heads, parts = bankroll_summary(found)
-    told = {"headlines": headline_messages(heads), "warnings": draft.cautions(found.warnings)}
+    told = {"headlines": headline_messages(heads.rows), "warnings": draft.cautions(found.warnings)}
     yield told | {"parts": list(map(part_message, parts))}
     with suppress(OutOfReach):
         play = game.analyze(play=subject.name, distribution=True, progress=progress).plays[subject.name]

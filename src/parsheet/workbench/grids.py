@@ -19,6 +19,7 @@ from parsheet.gamefile.sheets import names_sheet, with_sheets
 from parsheet.gamefile.slots import resolved
 from parsheet.gamefile.yaml_writer import node_of, plain
 from parsheet.model.game import Rules
+from parsheet.model.slot import PAY_KEYS
 from parsheet.rules import syntax
 from parsheet.runtime.progress import Progress
 from parsheet.sheets import numbers
@@ -26,7 +27,6 @@ from parsheet.workbench.draft import Draft, Message
 
 Rows: TypeAlias = list[list[str]]
 Entries: TypeAlias = Mapping[str, Node]
-_TABLES = ("line_pays", "ways_pays", "cluster_pays", "count_pays", "scatter_pays")
 _MOST_CELLS = 10_000
 
 
@@ -76,10 +76,10 @@ def _grids(entries: Entries) -> Iterator[Message]:
         header = names + [name.replace("Reel", "Weight") for name in names if weights]
         rows = [list(row) for row in zip_longest(*strips, *weights, fillvalue="")]
         yield {"key": "reels", "title": "Strips", "header": header, "rows": rows, "numbers": len(names), "stops": True}
-    kinds = [key for key in (*_TABLES[:-1], "pattern_pays", _TABLES[-1]) if not entries.get(key, NOTHING).is_null]
-    for key in kinds or _TABLES[:1]:
+    kinds = [key for key in (*PAY_KEYS[:-1], "pattern_pays", PAY_KEYS[-1]) if not entries.get(key, NOTHING).is_null]
+    for key in kinds or PAY_KEYS[:1]:
         grid: Message = {"key": key, "title": key.replace("_", " ").capitalize()}
-        if key in _TABLES:
+        if key in PAY_KEYS:
             yield grid | {"header": None, "rows": _pay_rows(entries.get(key, NOTHING)), "numbers": 1}
         else:
             rows = [_pattern_row(each, len(names)) for each in entries[key].items("`pattern_pays`")]
@@ -217,7 +217,7 @@ def edit(draft: Draft, progress: Progress) -> Iterator[Message]:
     number = _number_reader(rows, grid["numbers"], grid["rows"])
     own = parse(draft.text, draft.file)
     place = [*(["variants", draft.variant] if draft.variant is not None else []), "slots", slot]
-    if key in _TABLES:
+    if key in PAY_KEYS:
         own = _with_pays(draft, own, [*place, key], _wanted_pays(rows, number))
     else:
         changes = _reels(grid, rows, number) if key == "reels" else {key: _patterns(entries, grid, rows, number)}

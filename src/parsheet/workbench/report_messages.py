@@ -1,13 +1,14 @@
 """A report's cells, tables and charts as JSON, already worded, so that the page shows no digit that is not sure."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
-from parsheet.report.cells import Cell, Form, stated
+from parsheet.report.cells import Cell
 from parsheet.report.document import Chart, Part, Remark, Table
-from parsheet.report.formatting import grades, how, places, reasons, showable, shown, spread
-from parsheet.report.plays import Headlines
-from parsheet.results import Figure, to_float
+from parsheet.report.formatting import grades, places, reasons, showable, shown, spread
+from parsheet.report.headlines import Headline
+from parsheet.results import to_float
 from parsheet.workbench.draft import Message, worded
 
 
@@ -28,23 +29,19 @@ def cell_message(cell: Cell | str) -> Message | str:
     }
 
 
-def figure_message(name: str, figure: Figure, form: Form) -> Message:
-    return {"name": name, "cell": cell_message(stated(figure, form)), "how": worded(how(figure, form == "percent"))}
+def headline_message(row: Headline) -> Message:
+    return {
+        "name": row.name,
+        "cell": cell_message(row.cell),
+        "oneIn": cell_message(row.odds),
+        "grade": row.grade,
+        "backing": worded(row.backing),
+        "how": worded(row.how),
+    }
 
 
-def headline_messages(heads: Headlines) -> list[Message]:
-    """Each has the `key` of its cell, or its name if it has no figure."""
-    keys = {id(cell): key for key, cell in reversed(heads.cells.items())}
-    return [
-        {
-            "key": keys.get(id(cell), name),
-            "name": name,
-            "cell": cell_message(cell),
-            "oneIn": cell_message(often),
-            "how": worded(str(said)),
-        }
-        for name, cell, often, said in heads.rows
-    ]
+def headline_messages(rows: Mapping[str, Headline]) -> list[Message]:
+    return [headline_message(row) | {"key": key} for key, row in rows.items()]
 
 
 def _share(cell: Cell) -> Cell:

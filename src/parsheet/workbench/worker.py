@@ -13,11 +13,10 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import Any
 
 from parsheet.errors import GameError, OutOfReach
-from parsheet.exact import reels
+from parsheet.exact import preload
 from parsheet.gamefile import disk
 from parsheet.runtime.progress import Progress
 from parsheet.workbench import figures, files, grids, play, tuning
@@ -28,8 +27,7 @@ from parsheet.workbench.pool import ALIVE, END, PROGRESS, RESULT
 # The engines import these when they first need them. A worker should have them before its first task.
 for _module in ("analysis.analysis", "analysis.simulation"):
     import_module(f"parsheet.{_module}")
-for _found in iter_modules(reels.__path__, f"{reels.__name__}."):
-    import_module(_found.name)
+preload()
 
 
 def _stamp(draft: Draft, progress: Progress) -> Iterator[Message]:

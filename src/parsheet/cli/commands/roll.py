@@ -16,9 +16,9 @@ def register(subparsers: options.Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from parsheet.analysis.analysis import roll
-    from parsheet.cli.tables import table
-    from parsheet.cli.views.distribution import listing, running_totals, shortened
-    from parsheet.cli.views.figures import HEADLINES, headline
+    from parsheet.cli.views.document import rendered
+    from parsheet.report.distribution import listing, running_totals, trimmed
+    from parsheet.report.headlines import headlines
 
     notation = " ".join(args.dice)
     result = roll(notation)
@@ -32,8 +32,7 @@ def run(args: argparse.Namespace) -> int:
         }
         terminal.show_json({"format": FORMAT, "dice": notation, **kept})
     else:
-        named = {"Mean": result.mean, "Standard deviation": result.sd, "Variance": result.variance}
-        rows = [row for name, figure in named.items() for row in headline(name, figure)]
-        chances = listing("Each total", "Total", shortened(result.distribution, 1e-6))
-        terminal.show([terminal.Styled(notation, "bold"), "", *table(rows, align=HEADLINES), *chances])
+        figures = headlines(result).brief({"mean": "Mean", "sd": "", "variance": ""})
+        chances = listing("Each total", "Total", trimmed(result.distribution, 1e-6))
+        terminal.show([terminal.Styled(notation, "bold"), *rendered([figures, chances])])
     return status.DONE

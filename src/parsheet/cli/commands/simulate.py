@@ -7,6 +7,7 @@ from parsheet.cli import options, status
 from parsheet.cli.output import show_result
 from parsheet.cli.progress import ProgressBar
 from parsheet.gamefile.nodes import read_share
+from parsheet.runtime.notices import Kind, warned
 
 ORDER = 30
 
@@ -47,14 +48,9 @@ def run(args: argparse.Namespace) -> int:
             progress=progress,
         )
     show_result(model, result, args.format, tables=args.tables)
-    if any(each.startswith(("interrupted: ", "interrupted before ")) for each in result.warnings):
+    if warned(result.warnings, Kind.INTERRUPTED):
         return status.INTERRUPTED
-    if args.precision is not None:
-        from parsheet.simulate.precision import reach
-
-        if max([*map(reach, result.plays.values()), *map(reach, result.races.values())], default=0) > args.precision:
-            return status.NOT_MET
-    return status.DONE
+    return status.NOT_MET if warned(result.warnings, Kind.IMPRECISE) else status.DONE
 
 
 def _precision(written: str) -> float:

@@ -5,7 +5,9 @@ from math import ceil, floor
 from parsheet.auditing.result import Audit, Trial
 from parsheet.cli.tables import heading, paragraph, table
 from parsheet.cli.terminal import Line, Styled
+from parsheet.cli.views.document import titled
 from parsheet.cli.views.figures import amount, cell, plural, rounded
+from parsheet.report.formatting import settings
 
 
 def _verdict(trial: Trial) -> str:
@@ -24,7 +26,7 @@ def audit_lines(audit: Audit) -> list[Line]:
     ]
     counted = f"{plural(audit.rounds, 'round')}, {amount(audit.staked)} staked, {amount(audit.paid)} paid"
     lines: list[Line] = [
-        (Styled(audit.game, "bold"), f"  (variant {audit.variant})" if audit.variant else ""),
+        titled(audit.game, settings(audit.variant, {})),
         *heading(f"Play {audit.play}: {counted}"),
         *table(rows, align="<<<"),
     ]

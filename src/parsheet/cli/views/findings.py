@@ -6,9 +6,10 @@ from itertools import groupby
 from parsheet.checking import Check, Finding
 from parsheet.cli.tables import heading, paragraph
 from parsheet.cli.terminal import Line, Styled
-from parsheet.cli.views.figures import as_decimal, cell, graded, is_share, one_in, plural, rounded, size
+from parsheet.cli.views.figures import cell, graded, is_share, one_in, plural, rounded, size
 from parsheet.compliance.profile import Profile
 from parsheet.gamefile.expect import read_expected
+from parsheet.report.formatting import as_decimal
 
 NO_CERTIFICATION = (
     "This is no certification. It tests a few figures of the game file against a profile, which may be out of date; "
@@ -48,7 +49,7 @@ def profile_lines(profiles: Sequence[Profile]) -> list[Line]:
 def _said(finding: Finding) -> str:
     if finding.kind == "rule" and finding.found:
         is_return, figure = finding.path.endswith(".rtp"), finding.found
-        found = cell(figure, True) if is_return else f"1 in {one_in(figure)}" if figure.value else "never"
+        found = cell(figure, True) if is_return else f"1 in {one_in(size(figure))}" if figure.value else "never"
         found = "unknown" if figure.value is None else f"{found} ({figure.grade})"
         note = f"; {finding.note}" if finding.note else ""
         return f"{finding.profile}: {finding.path}: {found}; must be {finding.expected}{note}"

@@ -5,33 +5,38 @@ values that play alike share a row or a column. Where that is still too long, on
 as thresholds ("hold at 21+"), and if need be the card shows only some rows, and says so.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle
+from math import sqrt
 
 from parsheet.cli.tables import WIDTH, heading, paragraph, table, width_of
-from parsheet.cli.terminal import Line
-from parsheet.cli.views.figures import cell, plural, titled
-from parsheet.cli.views.plays import left_out
+from parsheet.cli.terminal import Line, Styled
+from parsheet.cli.views.document import rendered
 from parsheet.model.game import Model
 from parsheet.model.values import Value, text
-from parsheet.report.strategy_tables import Card, gridded, listed, ordering, thinned
+from parsheet.report.brief import left_out
+from parsheet.report.cells import stated
+from parsheet.report.document import Row, Table
+from parsheet.report.formatting import counted
+from parsheet.report.plays import by_choice, worths
+from parsheet.report.strategy_tables import Card, abbreviations, grids, listed, ordering, thinned
 from parsheet.results import Decision
 
 ROWS = 60
 VALUE_ROWS = 2_000
 OFFERED = "(options)"
+_COLOURS = ("green", "yellow", "cyan", "magenta", "blue", "red")
 
 
 def strategy_lines(
     model: Model, decisions: Sequence[Decision], worth: str, everything: bool, values: bool
 ) -> list[Line]:
-    choices: defaultdict[tuple[int, tuple[str, ...]], list[Decision]] = defaultdict(list)
-    for decision in decisions:
-        choices[decision.line, tuple(decision.knowing)].append(decision)
     source = dict(enumerate(model.rules.source.split("\n"), model.rules.where.line))
     lines: list[Line] = []
-    for (line, names), found in sorted(choices.items()):
-        lines += heading(f"Best play at line {line}", f"({plural(len(found), 'situation')})")
+    for (line, names), found in by_choice(decisions):
+        lines += heading(f"Best play at line {line}", f"({counted(len(found), 'situation')})")
         lines += paragraph(source.get(line, "").strip())
         lines += _advice(names, found, everything)
         if values:
@@ -57,19 +62,38 @@ def _advice(names: tuple[str, ...], decisions: list[Decision], everything: bool)
     return [*paragraph(" ".join(said)), "", *lines, *(line for note in notes for line in paragraph(note))]
 
 
+def as_list(card: Card, title: str) -> list[Line]:
+    return rendered([listed(card, title)])[1:]
+
+
+def as_grid(card: Card, *, abbreviate: bool = True, merge: bool = True) -> list[Line]:
+    """The most compact grid that fits the page, if any does."""
+    letters = abbreviations(card.cells.values()) if abbreviate else {}
+    short = {option: Styled(letters[option], colour) for option, colour in zip(letters, cycle(_COLOURS))}
+    fitting = []
+    for grid in grids(card, short, merge):
+        lines = table(
+            [[each for each in row if isinstance(each, str)] for row in grid.rows], grid.header, "<" * len(card.names)
+        )
+        if width_of(lines) <= WIDTH:
+            fitting.append((len(lines) * sqrt(len(grid.header) - len(card.names)), lines))
+    key = ", ".join(f"{letter} = {option}" for option, letter in letters.items())
+    return [*min(fitting, key=lambda each: each[0])[1], *paragraph(key)] if fitting else []
+
+
 def _laid_out(card: Card, everything: bool) -> tuple[list[Line], list[str]]:
     """The shortest good table, and the notes that go with it."""
     notes: list[str] = []
-    lines = gridded(card) or (listed(card, "Best") if len(card.cells) < 50 * ROWS else [])
+    lines = as_grid(card) or (as_list(card, "Best") if len(card.cells) < 50 * ROWS else [])
     if not 0 < len(lines) <= ROWS and (folding := _with_thresholds(card)):
         card, title, key = folding
-        lines, notes = gridded(card, abbreviate=False) or listed(card, title), [key]
+        lines, notes = as_grid(card, abbreviate=False) or as_list(card, title), [key]
         for most in (12, 8, 5) if len(lines) > ROWS and not everything else ():
-            if grid := gridded(thinned(card, most), abbreviate=False, merge=False):
+            if grid := as_grid(thinned(card, most), abbreviate=False, merge=False):
                 some = f"Shows only some values of {' and '.join(card.names)}; --tables shows them all."
                 lines, notes = grid, [key, some]
                 break
-    lines = lines or listed(card, "Best")
+    lines = lines or as_list(card, "Best")
     if everything or len(lines) <= ROWS:
         return lines, notes
     return lines[:ROWS], [*notes, left_out(len(lines) - ROWS, "rows")]
@@ -109,19 +133,14 @@ def _with_thresholds(card: Card) -> tuple[Card, str, str] | None:
 def _values(title: str, names: tuple[str, ...], decisions: list[Decision], everything: bool) -> list[Line]:
     shown = decisions if everything else decisions[:VALUE_ROWS]
     shown = sorted(shown, key=lambda each: [ordering(value) for value in each.knowing.values()])
-    options = list(dict.fromkeys(option for each in shown for option in each.options))
-    known = [[*map(text, each.knowing.values()), text(each.best)] for each in shown]
-    lines: list[Line] = []
-    if len(options) <= WIDTH // 10:
-        worths = [dict(zip(each.options, each.values, strict=True)) for each in shown]
-        rows = [[*row, *(cell(worth.get(e)) for e in options)] for row, worth in zip(known, worths, strict=True)]
-        lines = table(rows, (*names, "Best", *map(text, options)), "<" * (len(names) + 1) + "." * len(options))
-    if not lines or width_of(lines) > 2 * WIDTH:
-        rows = [
-            [*row, text(option), cell(worth)]
-            for row, each in zip(known, shown, strict=True)
-            for option, worth in zip(each.options, each.values, strict=True)
-        ]
-        lines = table(rows, (*names, "Best", "Option", "Worth"), "<" * (len(names) + 2) + ".")
-    figures = [worth for each in shown for worth in each.values]
-    return titled(title, figures, lines, left_out(len(decisions) - len(shown), "situations"))
+    note = left_out(len(decisions) - len(shown), "situations")
+    if len({option for each in shown for option in each.options}) <= WIDTH // 10:
+        lines = rendered([replace(worths(title, names, shown, WIDTH // 10), note=note)])
+        if width_of(lines) <= 2 * WIDTH:
+            return lines
+    rows: list[Row] = [
+        [*map(text, (*each.knowing.values(), each.best, option)), stated(worth, "decimal")]
+        for each in shown
+        for option, worth in zip(each.options, each.values, strict=True)
+    ]
+    return rendered([Table(title, (*names, "Best", "Option", "Worth"), rows, note=note)])

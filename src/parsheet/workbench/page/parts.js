@@ -22,12 +22,9 @@ export function change(cell, was) {
   return h("span.change", { class: by > 0 ? "up" : "down", title }, `${rough ? "≈" : ""}${by > 0 ? "+" : "−"}${text}`);
 }
 
-/** `exact: 3/4` as a badge and what backs it up. */
-export function grade({ how }) {
-  const known = how.match(/^(exact|numeric|simulated|unknown)[:,]? ?(.*)$/s);
-  return known
-    ? [h("span.badge", { class: known[1] }, known[1]), known[2] && h("span.how", known[2])]
-    : h("span.how", how);
+/** A figure's grade as a badge, and what backs it up. */
+export function grade({ grade, backing }) {
+  return [grade && h("span.badge", { class: grade }, grade), backing && h("span.how", backing)];
 }
 
 /** A large figure. `was` is the same in the saved version. */
