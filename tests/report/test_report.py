@@ -20,12 +20,14 @@ import parsheet
 from parsheet.analysis import analysis
 from parsheet.analysis.simulation import simulate
 from parsheet.cli import main
+from parsheet.errors import Where
 from parsheet.gamefile.loader import BUILT_INS, load_model
 from parsheet.report import report
 from parsheet.report.cells import Cell, odds, stated
 from parsheet.report.formatting import shown, spread, unplaced
 from parsheet.report.headlines import headlines
 from parsheet.results import PlayResult, exact, numeric, simulated, unknown
+from parsheet.runtime.notices import Located
 from parsheet.runtime.options import Options
 
 GAMES = Path(__file__).parent / "games"
@@ -125,7 +127,7 @@ def test_every_file_has_its_hash_and_no_folder_is_named():
         ]
     assert str(BUILT_INS) not in sheet.text
     assert "buckley-bones.yaml" in page("bally-reliance").text
-    assert unplaced("/my games/a.yaml:7: 1/3 of b.c: d") == "a.yaml:7: 1/3 of b.c: d"
+    assert unplaced(Located("1/3 of b.c: d", Where("/my games/a.yaml", 7))) == "a.yaml:7: 1/3 of b.c: d"
 
 
 def test_the_page_fetches_nothing_and_has_its_four_charts():

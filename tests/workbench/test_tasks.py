@@ -1,4 +1,4 @@
-"""The grids and the sitting, without a server."""
+"""The grids and the session, without a server."""
 
 import json
 import re
@@ -7,12 +7,12 @@ from fractions import Fraction
 import pytest
 
 import parsheet
-from parsheet.gamefile import disk
+from parsheet.runtime import disk
 from parsheet.runtime.progress import quietly
 from parsheet.workbench import grids
 from parsheet.workbench.draft import Draft
 from parsheet.workbench.folder import Folder
-from parsheet.workbench.play import Sitting
+from parsheet.workbench.play import Session
 
 GAME = """format: 1
 params: {coins: 2}
@@ -133,10 +133,10 @@ def test_every_built_in_has_grids_that_change_nothing_and_can_be_played(draft, t
     for each in next(grids.grids(opened, quietly))["grids"]:
         own = not each["note"] and "extends" not in opened.text
         assert not own or with_rows(opened, each["key"], each["rows"], each["slot"]).text == opened.text
-    sitting = Sitting(opened.model, opened.subject, 1)
-    told = [sitting.opening(), sitting.play()]
+    session = Session(opened.model, opened.subject, 1)
+    told = [session.opening(), session.play()]
     while len(told) < 30 and not (opened.model.races and "choice" in told[-1]):
-        told.append(sitting.play(0 if "choice" in told[-1] else None))
+        told.append(session.play(0 if "choice" in told[-1] else None))
     assert json.loads(json.dumps(told))[1]["events"]
     for event in (event for each in told for event in each["events"] if event["kind"] == "window"):
         for win in (win for win in event["wins"] if win["kind"] == "line"):
@@ -148,8 +148,8 @@ def test_a_round_with_choices_is_told_once_and_keeps_its_memory(draft):
     game = draft(
         "format: 1\nmemory: {n: 0}\nchance: {die: d6}\nplays: {go: {stake: 2}}\nrules: |\n  def go():\n      " + rules
     )
-    sitting = Sitting(game.model, game.subject, 1)
-    told = [sitting.play(answer) for answer in (None, 1, 1, 0)]
+    session = Session(game.model, game.subject, 1)
+    told = [session.play(answer) for answer in (None, 1, 1, 0)]
     again = ["chose", "wager", "draw"]
     assert [[event["kind"] for event in each["events"]] for each in told] == [["draw", "pay"], again, again, ["chose"]]
     paid = int(told[0]["events"][0]["pieces"][0]["face"])
@@ -164,10 +164,10 @@ def test_a_round_with_choices_is_told_once_and_keeps_its_memory(draft):
 
 def test_rivals_in_a_race_choose_for_themselves(draft):
     game = draft("format: 1\nextends: pig\nparams: {goal: 15}")
-    sitting = Sitting(game.model, game.subject, 2)
-    told = [sitting.play()]
-    while sitting.rounds < 5:
-        told.append(sitting.play(sitting.advice() if "choice" in told[-1] else None))
+    session = Session(game.model, game.subject, 2)
+    told = [session.play()]
+    while session.rounds < 5:
+        told.append(session.play(session.advice() if "choice" in told[-1] else None))
     mover, asked, chose = None, set(), set()
     for each in told:
         for event in each["events"]:

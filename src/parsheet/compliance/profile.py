@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from parsheet.errors import GameError, Where, suggestion
-from parsheet.gamefile.nodes import NOTHING, Node, decode, parse, read_bytes
+from parsheet.gamefile.nodes import NOTHING, Node, parse
 from parsheet.gamefile.quantities import Quantities
 from parsheet.model.values import Number
+from parsheet.runtime.files import read_text
 
 FORMAT = 1
 BUILT_INS = Path(__file__).parent / "profiles"
@@ -39,7 +40,7 @@ def load_profile(name: str) -> Profile:
         if name.lower() not in (known := built_in_profiles()):
             raise GameError(f"no such file or built-in profile: {name}{suggestion(name, known)}")
         path = BUILT_INS / f"{name.lower()}.yaml"
-    tree = parse(decode(read_bytes(path, str(path)), str(path)), str(path))
+    tree = parse(read_text(path), str(path))
     given = tree.entries("a profile", ("format", *_PROSE, *LIMITS))
     entries = {key: node for key, node in given.items() if not node.is_null}
     if entries.get("format", NOTHING).content != str(FORMAT):

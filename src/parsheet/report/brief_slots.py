@@ -50,7 +50,8 @@ def slot_parts(slot: Slot, result: SlotResult, everything: bool) -> Iterator[Par
     if result.in_window != result.on_line:
         yield _by_reel("Chance that any row shows a symbol", slot, result.in_window, False)
     for name, counts in result.scatters.items():
-        yield scatter_table(slot, name, counts, cells).picked(_SCATTERS, f"{name} anywhere in the window")
+        table = scatter_table(slot, name, counts, cells).picked(_SCATTERS, f"{name} anywhere in the window")
+        yield replace(table, total=["Total", "", "", "", table.total[-1]])
     if strips:
         yield replace(strips, title="Strips", note="")
 
@@ -61,7 +62,7 @@ def _near_misses(slot: Slot, misses: Table) -> Table:
     for name, reel, *_, beside, on_line in misses.rows:
         assert isinstance(reel, Cell)
         both = [shown(replace(each, digits=2), TERMINAL) for each in (beside, on_line) if isinstance(each, Cell)]
-        rows.setdefault(name, [name, *[""] * len(slot.reels)])[reel.value] = " / ".join(both)
+        rows.setdefault(name, [name, *[""] * len(slot.reels)])[reel.value] = Cell(" / ".join(both), "text")
     note = "How often a symbol stops next to the line / on it, as multiples of what the visible strip suggests."
     return Table("Near misses", ("Symbol", *reel_names(slot)), list(rows.values()), note=note)
 

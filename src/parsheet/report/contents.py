@@ -7,13 +7,12 @@ from importlib.metadata import version
 from parsheet.gamefile.loader import load_model
 from parsheet.model.game import Model
 from parsheet.model.values import Value
-from parsheet.report.dependence import dependence
 from parsheet.report.document import Document, Remark, Row, Section, Table, filled
 from parsheet.report.files import file_hashes
 from parsheet.report.formatting import amount, counted, settings, unplaced, written
 from parsheet.report.headlines import headlines, overview, race_headlines
 from parsheet.report.hits import LINE_ODDS, hit_parts
-from parsheet.report.many_rounds import Z, horizon_parts, questions
+from parsheet.report.many_rounds import Z, dependence, horizon_parts
 from parsheet.report.plays import choices, features, race_parts, sources
 from parsheet.report.rule_tables import rule_parts
 from parsheet.report.simulation_check import METHOD, SimulationCheck
@@ -63,8 +62,8 @@ def compose(model: Model, terms: Terms) -> Document:
     for name, play in result.plays.items():
         wins, every = win_parts(play, plays[name])
         parts = [plays[name].table(), *sources(play, plays[name]), *features(play), *wins]
-        asked, seed = questions(play, terms.confidence), None if terms.rounds == 0 else terms.options.seed
-        more = asked and dependence(model, model.plays[name], asked, terms.options.strategy, seed)
+        seed = None if terms.rounds == 0 else terms.options.seed
+        more = dependence(model, model.plays[name], play, terms.confidence, terms.options.strategy, seed)
         parts += [*horizon_parts(play, plays[name], terms.confidence, more), *choices(play.strategy, "mean net win")]
         body.append(Section(f"Play {name}", parts, _simulated(play.rounds, result)))
         appendices += [Section(f"Wins of {name}", [every])] if every else []

@@ -7,9 +7,10 @@ from typing import Literal
 
 from parsheet.errors import GameError
 from parsheet.gamefile.loader import locate
-from parsheet.gamefile.nodes import NOTHING, decode, parse, read_bytes
+from parsheet.gamefile.nodes import NOTHING, parse
 from parsheet.gamefile.sheets import names_sheet, sheet_path
 from parsheet.model.game import Model
+from parsheet.runtime.files import decode, read_bytes
 
 
 def game_files(model: Model) -> dict[Path, bytes]:

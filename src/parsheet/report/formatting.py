@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal, localcontext
+from pathlib import PurePath
 
 from parsheet.model.values import Number, Value, quoted
 from parsheet.report.cells import GRADES, Cell, Form
 from parsheet.results import fraction_text
+from parsheet.runtime.notices import Located
 
 _SHORT = 10**16
 """A figure's fraction is shown if its terms are below this."""
@@ -73,7 +75,8 @@ def places(cell: Cell, style: Style = PAGE) -> int | None:
     percent = cell.form in style.percents
     value, usual = as_decimal(cell.value, percent), style.places[cell.form]
     whole = not isinstance(cell.value, float) and cell.value.denominator == 1
-    if not value.is_finite() or (value and not -8 <= value.adjusted() < (28 if whole and not style.terse else 15)):
+    longest = (10 if cell.form == "odds" else 15) if style.terse else (28 if whole else 13)
+    if not value.is_finite() or (value and not -8 <= value.adjusted() < longest):
         return None
     if cell.digits is not None:
         return cell.digits
@@ -108,7 +111,11 @@ def shown(cell: Cell, style: Style = PAGE) -> str:
     if not value.is_finite():
         return "infinite"
     with localcontext(rounding=style.rounding):
-        number = f"{value:.3e}" if digits is None else f"{value:z,.{digits}f}"
+        number = (
+            f"{value:.{2 if style.terse and cell.form == 'odds' else 3}e}"
+            if digits is None
+            else f"{value:z,.{digits}f}"
+        )
     if style.terse and percent and digits and cell.value < 1 and Decimal(number.replace(",", "")) == 100:
         number = f">99.{'9' * digits}"
     return style.roughly * (cell.margin is None) + number + "%" * percent
@@ -152,7 +159,8 @@ def backing(cell: Cell, style: Style = PAGE) -> str:
 
 def grades(cells: Iterable[Cell], style: Style = PAGE) -> str:
     """How the figures of a table were got."""
-    numbers = [cell for cell in cells if cell.form != "text"]
+    given = list(cells)
+    numbers = [cell for cell in given if cell.form != "text"] or given
     # Amounts that only name rows do not count.
     found = {cell.grade for cell in numbers if cell.figure or cell.form != "amount"} or {e.grade for e in numbers}
     said = {"simulated": f"simulated, {style.plus_minus.strip()} a 99% interval", "unknown": "? is unknown"}
@@ -164,7 +172,9 @@ def grades(cells: Iterable[Cell], style: Style = PAGE) -> str:
 
 def unplaced(message: str) -> str:
     """A message that starts with a place in a file, without the folder that the file happens to be in."""
-    return re.sub(r"^(?:(?!: ).)*[/\\](?=[^/\\:]+\.\w+(?::[^:]+)?: )", "", message)
+    if isinstance(message, Located) and message.where:
+        return Located(message.cause, message.where._replace(file=PurePath(message.where.file).name))
+    return message
 
 
 def reasons(cells: Iterable[Cell]) -> list[str]:

@@ -8,6 +8,7 @@ from parsheet.exact import LineFactors, entry_hits, line_factors, table_hits
 from parsheet.model.slot import PayTable, Slot, listed
 from parsheet.report.cells import Cell, added, confirmed, copy, less, odds, product, ratio, stated, times, total, worked
 from parsheet.report.document import Part, Remark, Row, Table
+from parsheet.report.formatting import unplaced
 from parsheet.report.slots import SlotCells, reel_names
 from parsheet.results import Figure, NearMiss, SlotResult
 from parsheet.runtime.budget import Budget
@@ -23,7 +24,7 @@ def hit_parts(slot: Slot, result: SlotResult, cells: SlotCells) -> tuple[list[Pa
 
 def _others(slot: Slot, result: SlotResult, cells: SlotCells) -> Iterator[Part]:
     if not result.line_hits and (unknown := [each for row in result.line_pays.values() for each in row.values()]):
-        yield Remark("Hits on one line", [f"These are unknown: {unknown[0].reason}."])
+        yield Remark("Hits on one line", [f"These are unknown: {unplaced(unknown[0].reason or '')}."])
     for kind, table in (("ways", slot.ways_pays), ("count", slot.count_pays)):
         yield from _window_pays(slot, kind, table, cells) if table else ()
     for name, counts in result.scatters.items():

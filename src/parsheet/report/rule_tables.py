@@ -59,5 +59,5 @@ def _source(title: str, weight: str, outcomes: Sequence[tuple[Value, int]], most
         for at in range(len(values))
     ]
     foot: Row = ["Total", whole, total(chances, "percent"), "", total(adds, "decimal") if numbers else ""]
-    header = ("Outcome", weight, "Chance", "1 in", "Adds to mean")
+    header = ("Outcome", weight, "Chance", "1 in", "Adds to the mean")
     return Table(title, header, rows, foot, look="narrow")

@@ -134,11 +134,9 @@ def _pay_tables(slot: Slot, cells: SlotCells) -> Iterator[Table]:
             f"{kind.capitalize()} pays", header, rows, (), note, False, look="narrow" if len(runs) < 6 else "plain"
         )
     patterns: list[Row] = []
-    seen = set()
     for pattern in slot.pattern_pays:
-        key = ("line", pattern.name, pattern.length)
-        pay = Cell(pattern.pays) if key in seen or pattern.name in slot.line_pays else cells.pays[key]
-        seen.add(key)
+        pay = cells.pays["line", pattern.name, pattern.length]
+        pay = pay if pay.value == pattern.pays else Cell(pattern.pays)  # A pattern may be listed twice.
         patterns.append([*(name or "any" for name in pattern.match), "any" * pattern.any_order, pay])
     note = f"In {unit}, for each line."
     yield Table("Pattern pays", (*reel_names(slot), "Order", "Pays"), patterns, (), note, False, look="narrow")

@@ -51,16 +51,16 @@ def quantiles(title: str, given: Mapping[int, Figure], note: str = "") -> Table:
     rows: list[Row] = [
         [Cell(Fraction(at, 100), "percent", given[at].grade, digits=0), stated(given[at], "amount")] for at in given
     ]
-    return Table(title, ("Sittings", "At most"), rows, note=note)
+    return Table(title, ("Sessions", "At most"), rows, note=note)
 
 
 def bankroll_summary(found: Bankroll) -> tuple[Headlines, list[Part]]:
-    names = [Cell(f"{percent}% of sittings", "text") for percent in found.left]
+    names = [Cell(f"{percent}% of sessions", "text") for percent in found.left]
     left = [stated(each, "amount") for each in found.left.values()]
     title = "The most that is left"
-    about = "In the rounds of the median sitting, whatever the bankroll."
+    about = "In the rounds of the median session, whatever the bankroll."
     return bankroll_headlines(found), [
-        Chart(title, "bars", ("Sittings", "Coins"), names, {"Coins": left})
+        Chart(title, "bars", ("Sessions", "Coins"), names, {"Coins": left})
         if all(each.value is not None for each in left)
         else Table(title, ("In", "Coins"), list(zip(names, left, strict=True))),
         quantiles("The longest losing streak", found.losing_streak, about),

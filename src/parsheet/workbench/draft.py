@@ -2,15 +2,13 @@
 
 import json
 import os
-import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from parsheet.api import Game
-from parsheet.errors import GameError, Where
-from parsheet.gamefile import disk
+from parsheet.errors import GameError
 from parsheet.gamefile.editing import node_at
 from parsheet.gamefile.loader import BUILT_INS, game_tree, load_model
 from parsheet.gamefile.nodes import NOTHING, Node, parse, read_number
@@ -19,6 +17,8 @@ from parsheet.gamefile.yaml_writer import number_text
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.values import Number, Value
 from parsheet.report.formatting import showable, written
+from parsheet.runtime import disk
+from parsheet.runtime.notices import Located
 from parsheet.workbench.folder import Confined, Folder
 
 Message: TypeAlias = dict[str, Any]
@@ -120,8 +120,8 @@ class Draft:
         return {"cause": worded(error.cause), "line": error.where.line or None}
 
     def cautions(self, warnings: Iterable[str]) -> list[Message]:
-        found = ((each, re.fullmatch(rf"{re.escape(self.file)}:(\d+): (.*)", each, re.DOTALL)) for each in warnings)
-        return [self.fault(GameError(at[2], Where(self.file, int(at[1]))) if at else GameError(e)) for e, at in found]
+        placed = (each if isinstance(each, Located) else Located(each, None) for each in warnings)
+        return [self.fault(GameError(each.cause, each.where)) for each in placed]
 
 
 def _typed(value: Value) -> str:

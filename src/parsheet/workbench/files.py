@@ -6,12 +6,12 @@ from pathlib import Path
 
 from parsheet.api import built_ins, import_sheets
 from parsheet.errors import GameError
-from parsheet.gamefile import disk
 from parsheet.gamefile.editing import node_at
 from parsheet.gamefile.nodes import parse, read_number
 from parsheet.importing import read_tables
 from parsheet.report import report
 from parsheet.report.formatting import showable
+from parsheet.runtime import disk
 from parsheet.runtime.options import Options
 from parsheet.runtime.progress import Progress
 from parsheet.workbench.draft import Draft, Message, worded

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from parsheet.errors import GameError, cause_of
-from parsheet.gamefile.disk import Disk
 from parsheet.gamefile.loader import BUILT_INS, built_in_names
-from parsheet.gamefile.nodes import MAX_BYTES, decode
-from parsheet.runtime.files import save
+from parsheet.runtime.disk import Disk
+from parsheet.runtime.files import MAX_BYTES, decode, save
 
 SUFFIXES = (".yaml", ".yml", ".json")
 _DEEPEST, _MOST_FOLDERS = 3, 2_000

@@ -23,7 +23,7 @@ from starlette.types import Receive, Scope, Send
 
 from parsheet.errors import GameError, cause_of
 from parsheet.gamefile.loader import built_in_names
-from parsheet.gamefile.nodes import MAX_BYTES
+from parsheet.runtime.files import MAX_BYTES
 from parsheet.workbench.folder import Changed, Folder, Outside
 from parsheet.workbench.origin_check import Guard
 from parsheet.workbench.pool import Limits, Pool

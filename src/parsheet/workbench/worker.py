@@ -17,7 +17,7 @@ from typing import Any
 
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exact import preload
-from parsheet.gamefile import disk
+from parsheet.runtime import disk
 from parsheet.runtime.progress import Progress
 from parsheet.workbench import figures, files, grids, play, tuning
 from parsheet.workbench.draft import Draft, Message, worded

@@ -7,6 +7,7 @@ from parsheet.cli.progress import ProgressBar
 from parsheet.errors import GameError
 from parsheet.gamefile.loader import load_model
 from parsheet.results import FORMAT, plain
+from parsheet.runtime.notices import Located
 from parsheet.runtime.options import Options
 
 ORDER = 40
@@ -57,7 +58,9 @@ def run(args: argparse.Namespace) -> int:
         entries.append(checks[-1].to_dict())
         if args.format == "text":
             terminal.show(check_lines(game, checks[-1]))
-        terminal.warn(each if model.where.file in each else f"{game}: {each}" for each in checks[-1].warnings)
+        terminal.warn(
+            each if isinstance(each, Located) and each.where else f"{game}: {each}" for each in checks[-1].warnings
+        )
     passed = not refused and all(checks)
     if checks and args.format == "json":
         about = {"profiles": [plain(vars(each)) for each in profiles], "note": NO_CERTIFICATION} if profiles else {}
