@@ -339,16 +339,13 @@ class Game:
         The result holds the new file's `text`, which is saved at `output` only if every target is `met`. Ctrl-C, or a
         `KeyboardInterrupt` from `progress`, ends the search with the best so far.
         """
-        from parsheet.tune import targets, tune
+        from parsheet.tune import Request, targets, tune_game
 
         model, taken = one_play(self._model, play)
         move, keep = ([each] if isinstance(each, str) else list(map(str, each)) for each in (move, keep))
-        return tune(
-            model,
-            taken,
-            targets.returns(() if rtp is None else rtp, tolerance),
-            targets.ranges(hit_rate, sd, top_award, frequency or {}, share or {}),
-            Options(budget=budget, seed=seed, progress=progress),
+        request = Request(
+            returns=targets.returns(() if rtp is None else rtp, tolerance),
+            others=targets.ranges(hit_rate, sd, top_award, frequency or {}, share or {}),
             move=move,
             keep=keep,
             restack=restack,
@@ -356,6 +353,7 @@ class Game:
             output=output,
             force=force,
         )
+        return tune_game(model, taken, request, Options(budget=budget, seed=seed, progress=progress))
 
     def report(
         self,
