@@ -183,7 +183,7 @@ def test_limits_are_kept(program, monkeypatch, worth_compiling):
     with pytest.raises(OutOfReach, match="more than 100 cases"):
         scan(window_job(program, "telling", plain_slot("ABCWXS", 3)), Budget(100), 100)
     work = Budget(10)
-    with pytest.raises(OutOfReach, match="past the budget"):
+    with pytest.raises(OutOfReach, match="budget"):
         scan(window_job(program, "cascade", plain_slot("ABCWXS" * 30, 6, cluster_pays={"A": {3: 1}})), work, 1000)
     assert work.spent < 1
 

@@ -8,6 +8,7 @@ from math import comb, prod
 from typing import NamedTuple, TypeAlias
 
 from parsheet.errors import GameError, OutOfReach, Where
+from parsheet.exact.signals import Signal
 from parsheet.machine.interpreter import Machine
 from parsheet.machine.ledger import Ledger
 from parsheet.machine.window import Landing, Terms, Window, spun
@@ -208,6 +209,8 @@ class Scan:
             first = machine.book(spun(job.subjects.terms, subject), job.subjects.terms.label)
         try:
             (returned,) = machine.advance([machine.frame(job.function, (first, *job.args))]).args
+        except Signal:
+            raise
         except GameError as error:
             raise type(error)(f"{error.cause} ({_described(first)})", error.where) from None
         pays = tuple(sorted((label, *sums) for label, sums in ledger.pays.items())) if job.itemised else ()

@@ -13,6 +13,7 @@ from functools import lru_cache
 from parsheet.exact.enumeration.jobs import Job, Scan, Windows
 from parsheet.exact.passes.outlining import Outline
 from parsheet.model.values import Number, Value, tidy
+from parsheet.rules.dataflow import Facts
 from parsheet.rules.ir import Const, Function, Op, Operand, Program
 from parsheet.rules.operations import PURE, UNSET
 from parsheet.rules.ops import MONEY, taking
@@ -30,33 +31,37 @@ class _Mixed(Exception):
     """Some value is neither in proportion to the multiplier nor free of it."""
 
 
+def _same(one: int | None, other: int | None) -> int | None:
+    if one != other:
+        raise _Mixed
+    return one
+
+
 class _Degrees:
     def __init__(self, program: Program, function: Function, scaled: int | None) -> None:
         """The first parameter is the window, and that at `scaled`, if any, has degree 1."""
         self.program = program
-        self.of: dict[int, int] = {at: int(at == scaled) for at in range(1, function.arity)} | {0: _WINDOW}
+        self.of = Facts[int, int | None](_ANY, _same)
+        """A register that never gets a degree only ever holds 0."""
+        for at in range(function.arity):
+            self.of.add(at, int(at == scaled) if at else _WINDOW)
         returned = {op.args[0] for op in function.code if op.name == "return"}
         built = [op.args for op in function.code if op.target in returned]
         self.results = {stop.value: rest for stop, *rest in built if isinstance(stop, Const)}
         """What is returned at each stop that returns more than its own number."""
-        ops = [op for op in function.code if op.name != "return" and op.target not in returned]
-        known = -1
-        while known != len(self.of):  # A register that never gets a degree only ever holds 0.
-            known = len(self.of)
-            for op in ops:
-                self._note(op)
+        self.of.solve((op for op in function.code if op.name != "return" and op.target not in returned), self._note)
         if any(self.degree(each) == _WINDOW for results in self.results.values() for each in results):
             raise _Mixed
 
     def degree(self, arg: Operand) -> int | None:
         if isinstance(arg, Const):
             return _ANY if arg.value is UNSET or (type(arg.value) is int and arg.value == 0) else 0
-        return self.of.get(arg)
+        return self.of[arg]
 
     def _note(self, op: Op) -> None:
         made = self._made(op, [self.degree(arg) for arg in op.args])
-        if op.target is not None and made is not _ANY and self.of.setdefault(op.target, made) != made:
-            raise _Mixed
+        if op.target is not None:
+            self.of.add(op.target, made)
 
     def _made(self, op: Op, given: list[int | None]) -> int | None:
         def need(degrees: dict[int, int]) -> None:

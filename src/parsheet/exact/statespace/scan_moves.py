@@ -17,6 +17,7 @@ from parsheet.exact.statespace.positions import Move, Position, Runner, Site
 from parsheet.exact.statespace.transitions import Reward, Step, Tally, Term
 from parsheet.machine.interpreter import Frame
 from parsheet.model.values import Number, Value, tidy
+from parsheet.rules.dataflow import closure
 from parsheet.rules.effects import Footprint, is_fork
 from parsheet.rules.ir import Function, Op
 from parsheet.rules.ops import WINDOW_QUERIES, giving
@@ -31,10 +32,8 @@ def _stretch(function: Function, pc: int, forking: frozenset[str], with_totals: 
     """The rules from a spin or a pool, for as long as its cells or cards are about and nothing is drawn."""
     subject = function.code[pc].target
     assert subject is not None
-    telling = {subject}
     detailed = [op for op in function.code if op.name not in _SUMMING_UP and op.target is not None]
-    while more := {op.target or 0 for op in detailed if not telling.isdisjoint(op.reads)} - telling:
-        telling |= more
+    telling = closure([subject], lambda read: (op.target or 0 for op in detailed if read in op.reads))
     stops = frozenset(
         at
         for at, op in enumerate(function.code)
