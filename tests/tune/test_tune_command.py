@@ -59,7 +59,7 @@ def test_it_shows_the_change_and_writes_a_file_that_passes_check(write, run):
     ran = run("tune", write(WHEEL), "--rtp", "95%", "-o", "out.yaml")
     assert ran.status == 0
     assert "Return 93.0000% 95.0000% exact 94.9950% to 95.0050% met" in ran.rows
-    assert {"wheel 0 700 -> 699", "20 10 -> 11"} < set(ran.rows)
+    assert {"wheel 0 700 699", "wheel 20 10 11"} < set(ran.rows)
     text = Path("out.yaml").read_text()
     assert all(each in text for each in ("notes: Mine.", "20: 11}  # By prize.", "rtp: 190.000000%", "rtp: 9/10"))
     assert passes(run, "out.yaml")

@@ -19,6 +19,7 @@ from parsheet.model.values import Number, text, tidy
 from parsheet.results import PlayResult, band_edges, to_float
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import SHARES, Budget
+from parsheet.runtime.notices import Located
 from parsheet.runtime.options import Options
 from parsheet.sheets.log import Entry, Log
 
@@ -77,7 +78,7 @@ def audit(model: Model, play: Play, given: Totals | Log, options: Options, confi
                 sample = _sample(model, play, rounds, options)
                 allowed = sampled_range(sample, figures, rounds, outside)
                 how = f"rests on the wins of {sample.rounds:,} simulated rounds, which may lack the rarest"
-        warnings.append(f"{error}; so the range {how}")
+        warnings.append(Located(f"{error.cause}; so the range {how}", error.where))
     if program.uses("choose") and strategy is None:
         warnings.append("the player is taken to make the best choices; other play returns less")
     low, high = (1 + each / to_float(scaled) for each in allowed[:2])

@@ -10,6 +10,7 @@ from parsheet.model.game import Model, Play
 from parsheet.model.values import Number, text
 from parsheet.results import unknown
 from parsheet.runtime.budget import Budget
+from parsheet.runtime.notices import Located
 from parsheet.runtime.options import Options
 
 if TYPE_CHECKING:
@@ -54,8 +55,9 @@ def bankroll(
     except OutOfReach as error:
         if exact and "ruin" not in found:
             raise
-        warnings.append(f"{error}; so {'some' if found else 'the'} figures are {'unknown' if exact else 'simulated'}")
-        sampled: Figures = dict.fromkeys(NAMES, unknown(str(error)))
+        result = f"{'some' if found else 'the'} figures are {'unknown' if exact else 'simulated'}"
+        warnings.append(Located(f"{error.cause}; so {result}", error.where))
+        sampled: Figures = dict.fromkeys(NAMES, unknown(Located(error.cause, error.where)))
         if not exact:
             sampled, sittings = sample(sampler(), session, work.share("simulation"))
         found = sampled | found

@@ -211,7 +211,3 @@ def _survival(found: Survival, margin: float | None, grade: str, said: str) -> I
         yield Table(title, header, rows, note=note, only="page" if only == "page" else "workbook")
     lines = {name: list(each.values()) for name, each in series.items()}
     yield Chart("Survival of a bankroll", "lines", ("Rounds", "Still in play"), list(rounds.values()), lines)
-
-
-def questions(play: PlayResult, confidence: int) -> tuple[PlayResult, int] | None:
-    return play, confidence

@@ -8,7 +8,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from parsheet.errors import GameError
 from parsheet.importing import check_destination
@@ -36,10 +35,6 @@ class Request:
     as_variant: str | None
     output: str | os.PathLike[str] | None
     force: bool
-
-
-def tune(model: Model, play: Play, returns: Any, others: Any, options: Options, **more: Any) -> Tuned:
-    return tune_game(model, play, Request(returns=returns, others=others, **more), options)
 
 
 def tune_game(model: Model, play: Play, request: Request, options: Options) -> Tuned:

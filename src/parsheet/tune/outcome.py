@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from parsheet.results import FORMAT, Figure, plain
-from parsheet.tune.targets import Kind
+from parsheet.tune.targets import Kind, Target
 from parsheet.tune.variables import Change
 
 
@@ -20,6 +20,10 @@ class Reached:
     before: Figure
     after: Figure
     met: bool
+
+    @property
+    def name(self) -> str:
+        return Target(self.figure, of=self.of or "").name
 
 
 @dataclass(frozen=True)

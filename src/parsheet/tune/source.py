@@ -9,13 +9,14 @@ from pathlib import Path
 
 from parsheet.gamefile.editing import meaning, node_at, rewritten, with_node
 from parsheet.gamefile.loader import BUILT_INS, locate, text_tree
-from parsheet.gamefile.nodes import NOTHING, Node, decode, parse, read_bytes
+from parsheet.gamefile.nodes import NOTHING, Node, parse
 from parsheet.gamefile.overlay import merged, without
 from parsheet.gamefile.sheets import names_sheet, sheet_path, with_sheets
 from parsheet.gamefile.yaml_writer import node_of, plain
 from parsheet.model.game import Model
 from parsheet.model.values import Table, Value
 from parsheet.rules import syntax
+from parsheet.runtime.files import read_text
 from parsheet.tune.variables import Part
 
 HEADER = "# parsheet tune: "
@@ -34,7 +35,7 @@ class Source:
 
     @cached_property
     def _text(self) -> str:
-        lines = decode(read_bytes(self.path, str(self.path)), str(self.path)).splitlines(keepends=True)
+        lines = read_text(self.path).splitlines(keepends=True)
         while lines and lines[0].startswith(HEADER):
             del lines[0]
         return "".join(lines)

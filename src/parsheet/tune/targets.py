@@ -64,15 +64,16 @@ class Target:
         value, error = figure.fraction or Fraction(figure.value), Fraction(figure.error or 0)
         return (self.low is None or self.low <= value - error) and (self.high is None or value + error <= self.high)
 
-    def shown(self, value: float | Fraction) -> str:
-        if self.kind in ("top_award", "frequency") and 0 < value < 1:
-            return f"1 in {float(1 / value):,.{max(0, 5 - len(str(int(1 / value))))}f}"
-        return f"{float(value):.4%}" if self.kind in ("rtp", "hit_rate", "share") else f"{float(value):.4f}"
+    def written(self, value: float | Fraction) -> str:
+        """A value of this figure as an option would give it."""
+        if self.kind == "top_award" and value:
+            return f"{float(1 / value):.7g}"
+        return f"{float(100 * value):.7g}%" if self.kind in ("rtp", "hit_rate", "share") else f"{float(value):.7g}"
 
     @property
     def wanted(self) -> str:
-        low, high = (None if each is None else self.shown(each) for each in (self.low, self.high))
-        return f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}" if high else ""
+        ends = ["" if each is None else self.written(each) for each in (self.low, self.high)]
+        return "..".join(ends[::-1] if self.kind == "top_award" else ends)
 
     def figure(self, result: PlayResult, slot: Slot | None) -> Figure:
         """This target's figure in a play's result. `slot` is the one whose lines hold the top award, if any does."""

@@ -77,7 +77,7 @@ class Tuning:
 
         def tell() -> None:
             if not self.interrupted:
-                best = evaluator.best and f": {targets[0].name} {targets[0].shown(evaluator.best.values[0])} so far"
+                best = evaluator.best and f": {targets[0].name} {targets[0].written(evaluator.best.values[0])} so far"
                 try:
                     self.options.progress(f"tuning {name or self.space.play}{best or ''}", next(done), None)
                 except KeyboardInterrupt:

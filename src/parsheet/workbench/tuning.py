@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from parsheet.report.document import Table
-from parsheet.report.formatting import counted
-from parsheet.results import Figure
+from parsheet.report.targets import version_tables
 from parsheet.runtime.progress import Progress
 from parsheet.workbench.draft import Draft, Message
 from parsheet.workbench.report_messages import part_message
@@ -15,11 +13,6 @@ def _words(typed: str) -> list[str]:
 
 
 def tune(draft: Draft, progress: Progress) -> Iterator[Message]:
-    from parsheet.tune.targets import Target
-
-    def shown(target: Target, figure: Figure) -> str:
-        return "?" if figure.value is None else target.shown(figure.value)
-
     asked = {key: str(typed).strip() for key, typed in draft.request["targets"].items()}
     tuned = draft.game.tune(
         _words(asked["rtp"]),
@@ -32,27 +25,10 @@ def tune(draft: Draft, progress: Progress) -> Iterator[Message]:
         play=draft.subject.name,
         progress=progress,
     )
-    tables = []
-    for version in tuned.versions:
-        rows = []
-        for each in version.figures:
-            target = Target(each.figure, each.low, each.high, each.of or "")
-            verdict = "" if not target.wanted else "met" if each.met else "NOT MET"
-            figures = [shown(target, each.before), shown(target, each.after), each.after.grade]
-            rows.append([target.name[0].upper() + target.name[1:], *figures, target.wanted, verdict])
-        title = ("Tuned" if version.met else "The nearest found") + f": variant {version.variant}" * bool(
-            version.variant
-        )
-        tables.append(Table(title, ("Figure", "Before", "After", "Grade", "Target", ""), rows))
-        tables.append(
-            Table(
-                counted(len(rows := list(map(list, version.changes))), "change"), ("Where", "What", "From", "To"), rows
-            )
-        )
     yield {
         "met": tuned.met,
         "text": tuned.text if tuned.met else None,
         "variant": tuned.versions[0].variant,
-        "parts": list(map(part_message, tables)),
+        "parts": [part_message(table) for each in tuned.versions for table in version_tables(each)],
         "warnings": draft.cautions(tuned.warnings),
     }
