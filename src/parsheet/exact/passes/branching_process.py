@@ -8,15 +8,15 @@ falls by at most 1 is checked as the graph is built, and a loop that fails the c
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from parsheet.exact.passes.outlining import Outline, Patch, Region, is_whole, outline
+from parsheet.exact.passes.assumptions import Unproved, assume, is_whole
+from parsheet.exact.passes.outlining import Outline, Patch, Region, outline, with_parameters
+from parsheet.rules.dataflow import closure
 from parsheet.rules.effects import Footprint
 from parsheet.rules.emitter import Emitter, Label
 from parsheet.rules.ir import Const, Function, Loop, Op, Operand, Program
 
-NO_COUNTER = "the loop is not on a counter: "
-"""How the error starts that a failed check raises. The loop's name and a semicolon follow."""
 _LINEAR = ("move", "add", "sub", "not")
 _OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
 
@@ -42,23 +42,33 @@ class _Counted:
         return [op for op in self.function.code[self.test : self.branch] if op.name in ("move", "add", "sub")]
 
 
-def with_retriggers(program: Program, *, carrying: bool, plain: frozenset[str]) -> Program:
-    """Rewrite each counter loop but those named in `plain`; only with `carrying`, those that keep other state too."""
+def stateless(program: Program, unproved: frozenset[Unproved]) -> Program:
+    """Rewrite the loops that carry nothing but their counter from one pass to the next."""
+    return _with_branching(program, unproved, carrying=False)
+
+
+def with_state(program: Program, unproved: frozenset[Unproved]) -> Program:
+    """Rewrite every counter loop, if some carry other state too: the recursion then has an exit for each state."""
+    made = _with_branching(program, unproved, carrying=True)
+    return program if made.functions.keys() == stateless(program, unproved).functions.keys() else made
+
+
+def _with_branching(program: Program, unproved: frozenset[Unproved], *, carrying: bool) -> Program:
     footprint = Footprint(program)
     functions = dict(program.functions)
     pending = [name for name in functions if name in footprint.forking]
     while pending:
-        footprint = Footprint(replace(program, functions=dict(functions)))
+        footprint = Footprint(program.with_functions(functions))
         function = _looping(functions[pending.pop()])
         for counted in _counter_loops(function, footprint):
-            if counted.name not in plain and (carrying or not _carries(counted, footprint)):
+            if Unproved(counted.name) not in unproved and (carrying or not _carries(counted, footprint)):
                 made = _rewritten(counted)
                 if _choices(made[0]) != _choices(function) or _choices(made[1]):
                     continue
                 functions |= {each.name: each for each in made}
                 pending += [made[0].name, made[1].name]
                 break
-    return program if functions == program.functions else replace(program, functions=functions)
+    return program.with_functions(functions)
 
 
 def _choices(function: Function) -> dict[int, tuple[int, ...]]:
@@ -148,10 +158,9 @@ def _decisions_used(ops: tuple[Op, ...]) -> int:
 
 def _start_of_test(function: Function, branch: int) -> int:
     """The first of the ops before a branch that only work out its test."""
-    landings = {to for op in function.code if op.name in ("jump", "branch") for to in op.detail}
     later = {each for to in function.code[branch].detail for each in function.live[to]}
     test = branch
-    while test and test not in landings:
+    while test and test not in function.landings:
         op = function.code[test - 1]
         if (op.name not in _LINEAR and op.name not in _OPPOSITE) or op.target in later or op.target is None:
             break
@@ -163,9 +172,10 @@ def _start_of_test(function: Function, branch: int) -> int:
 
 def _may_grow(counted: _Counted) -> bool:
     """False for a counter that only one op steps, by a constant: that loop is a short chain as it is."""
-    ops, holding = counted.region.ops, set(counted.counters)
-    while more := {op.target for op in ops if op.target is not None and holding & set(op.reads)} - holding:
-        holding |= more
+    ops = counted.region.ops
+    holding = closure(
+        counted.counters, lambda at: (op.target for op in ops if op.target is not None and at in op.reads)
+    )
     sums = [op for op in ops if op.name != "move" and holding & set(op.reads)]
     return len(sums) > 1 or any(len(op.reads) > 1 for op in sums)
 
@@ -183,14 +193,9 @@ def _remaining(out: Emitter, counted: _Counted) -> Operand:
     for op in counted.test_ops:
         out.copy(op, int, Label)
     for side in counted.sides:
-        _check(out, counted, is_whole(out, side))
+        assume(out, is_whole(out, side), Unproved(counted.name))
     low, high = counted.sides if counted.relation in ("lt", "le") else counted.sides[::-1]
     return out.value("add", out.value("sub", high, low), Const(int(counted.relation in ("le", "ge"))))
-
-
-def _check(out: Emitter, counted: _Counted, holds: Operand) -> None:
-    with out.when(out.value("not", holds)):
-        out.emit("fail", Const(f"{NO_COUNTER}{counted.name};"))
 
 
 def _rewritten(counted: _Counted) -> tuple[Function, Function, Function]:
@@ -259,20 +264,18 @@ class _Spins:
             out.emit("index", passed, Const(at), target=register)
         change = out.value("mul", sign, out.value("sub", _remaining(out, counted), before))
         count = out.variable(out.value("add", change, Const(1)))
-        _check(out, counted, out.value("ge", count, Const(0)))
+        assume(out, out.value("ge", count, Const(0)), Unproved(counted.name))
         returned = self.repeat(out, count, sign, left)
         out.emit("return", out.value("tuple", Const(counted.test), *self.carried))
         out.place(left)
         out.emit("return", returned)
-        return _with_parameters(out.finish(), (sign, *self.given))
+        return _renumbered(out.finish(), (sign, *self.given))
 
 
-def _with_parameters(function: Function, parameters: tuple[int, ...]) -> Function:
+def _renumbered(function: Function, parameters: tuple[int, ...]) -> Function:
     """The function, with these registers renumbered to be its parameters."""
-    order = [*parameters, *(each for each in range(len(function.registers)) if each not in parameters)]
-    renamed = {old: new for new, old in enumerate(order)}
-    out = Emitter(function.name, function.line, [function.registers[each] for each in parameters])
-    out.registers, out.loops = [function.registers[each] for each in order], list(function.loops)
+    out, renamed = with_parameters(function, function.name, function.line, parameters)
+    out.loops = list(function.loops)
     for op in function.code[:-1]:
         out.copy(op, renamed.__getitem__, Label)
     return out.finish()

@@ -7,14 +7,20 @@ becomes 0 or the empty tuple, which fail with the other side in just the same ca
 from dataclasses import replace
 from fractions import Fraction
 
+from parsheet.exact.passes.assumptions import Unproved
 from parsheet.exact.passes.loop_bodies import may_change
+from parsheet.rules.dataflow import Facts, closure
 from parsheet.rules.ir import Const, Function, Op, Operand, Program
 from parsheet.rules.operations import UNSET
+from parsheet.rules.ops import DRAWS, giving
 
 _NUMBER, _TUPLE, _WINDOW, _UNKNOWN = "number", "tuple", "window", "unknown"
 _EMPTY = {_NUMBER: Const(0), _TUPLE: Const(())}
-_GIVES = dict.fromkeys(("sub", "div", "win", "credited", "len", "count", "reels_with", "lines_with"), _NUMBER)
-_GIVES |= {"tuple": _TUPLE} | dict.fromkeys(("spin", "show", "tumble"), _WINDOW)
+_GIVES = {
+    **dict.fromkeys(giving("int", "number") - DRAWS, _NUMBER),
+    **dict.fromkeys(giving("window"), _WINDOW),
+    "tuple": _TUPLE,
+}
 _RESULT = -1
 
 
@@ -22,20 +28,21 @@ class _Kinds:
     """What each register holds whenever it has a value. None is a kind that nothing has shown yet."""
 
     def __init__(self, program: Program) -> None:
-        self._known = {(name, at): _UNKNOWN for name, each in program.functions.items() for at in range(each.arity)}
-        before = None
-        while before != self._known:
-            before = dict(self._known)
-            for name, function in program.functions.items():
-                for pc in sorted(function.reachable(0)):
-                    op = function.code[pc]
-                    target = _RESULT if op.name == "return" else op.target
-                    if target is not None and (made := self._made(name, op)):
-                        self._known[name, target] = made if self._known.get((name, target), made) == made else _UNKNOWN
+        self._known = Facts[tuple[str, int], str | None](None, lambda old, new: old if old == new else _UNKNOWN)
+        for name, function in program.functions.items():
+            for at in range(function.arity):
+                self._known.add((name, at), _UNKNOWN)
+        ops = [(name, each.code[pc]) for name, each in program.functions.items() for pc in sorted(each.reachable(0))]
+        self._known.solve(ops, self._visit)
+
+    def _visit(self, place: tuple[str, Op]) -> None:
+        name, op = place
+        if (target := _RESULT if op.name == "return" else op.target) is not None:
+            self._known.add((name, target), self._made(name, op))
 
     def of(self, name: str, arg: Operand) -> str | None:
         if not isinstance(arg, Const):
-            return self._known.get((name, arg))
+            return self._known[name, arg]
         if isinstance(arg.value, int | Fraction):
             return _NUMBER
         return None if arg.value is UNSET else _TUPLE if isinstance(arg.value, tuple) else _UNKNOWN
@@ -45,11 +52,11 @@ class _Kinds:
         if op.name == "add":
             return next((each for each in given if each in _EMPTY), None if None in given else _UNKNOWN)
         if op.name == "call":
-            return self._known.get((op.detail, _RESULT))
+            return self._known[op.detail, _RESULT]
         return given[0] if op.name in ("move", "return") else _GIVES.get(op.name, _UNKNOWN)
 
 
-def without_idle_sums(program: Program) -> Program:
+def dropped(program: Program, _: frozenset[Unproved] = frozenset()) -> Program:
     wanted, kinds = set[str](), _Kinds(program)
     while True:
         functions = {
@@ -63,7 +70,7 @@ def without_idle_sums(program: Program) -> Program:
             if op.name == "call" and (not may_change(program, function) or op.target in function.live[pc + 1])
         }
         if more <= wanted:
-            return replace(program, functions=functions)
+            return program.with_functions(functions)
         wanted |= more
 
 
@@ -83,8 +90,9 @@ def _pruned(function: Function, result_is_wanted: bool, kinds: _Kinds) -> Functi
         for op in function.code
     ]
     least = [_unread(op, pc, [kinds.of(function.name, arg) for arg in op.args]) for pc, op in enumerate(code)]
-    needed = {each for op in least for each in op.reads}
-    while more := {each for op in code if op.target in needed for each in op.reads} - needed:
-        needed |= more
+    sources: dict[int | None, list[int]] = {}
+    for op in code:
+        sources.setdefault(op.target, []).extend(op.reads)
+    needed = closure((each for op in least for each in op.reads), lambda register: sources.get(register, ()))
     kept = tuple(op if op.target in needed else less for op, less in zip(code, least, strict=True))
     return function if kept == function.code else replace(function, code=kept)

@@ -1,8 +1,12 @@
-"""Rewrites a program into one that plays the same, with fewer states."""
+"""Lifts out each loop's body that draws a pool and only adds to the loop's variables, as a battle's does.
+
+The body is then worked out once for all the values of those variables.
+"""
 
 from dataclasses import replace
 
-from parsheet.exact.passes.outlining import Patch, Region, is_whole, outline
+from parsheet.exact.passes.assumptions import Unproved, is_whole
+from parsheet.exact.passes.outlining import Patch, Region, outline
 from parsheet.rules.effects import Footprint
 from parsheet.rules.emitter import Label
 from parsheet.rules.ir import Function, Loop, Program
@@ -14,15 +18,14 @@ def may_change(program: Program, function: Function) -> bool:
     return not program.uses("choose", within=function.name)
 
 
-def with_shared_passes(program: Program) -> Program:
-    """Lift out each loop's pass that draws a pool and only adds to the loop's variables, as a battle's does."""
+def shared(program: Program, _: frozenset[Unproved]) -> Program:
     footprint, functions = Footprint(program), dict(program.functions)
     for function in program.functions.values():
         for loop in function.loops if may_change(program, function) else ():
             if made := _shared_pass(function, loop, footprint):
                 functions |= {each.name: each for each in made}
                 break
-    return program if functions == program.functions else replace(program, functions=functions)
+    return program.with_functions(functions)
 
 
 def _shared_pass(function: Function, loop: Loop, footprint: Footprint) -> tuple[Function, ...]:
@@ -50,10 +53,9 @@ def _shared_pass(function: Function, loop: Loop, footprint: Footprint) -> tuple[
 def _hoisted(function: Function, fork: int) -> tuple[Function, int]:
     """Move up, from the straight code after a fork, what does not depend on it. Gives the fork's new place too."""
     code = list(function.code)
-    landings = {to for op in code if op.name in ("jump", "branch") for to in op.detail}
     for pc in range(fork + 1, len(code)):
         op = code[pc]
-        if pc in landings or op.name in ("jump", "branch", "return", "fail", "assigned"):
+        if pc in function.landings or function.successors(pc) != (pc + 1,) or op.name in ("jump", "assigned"):
             break
         passed = code[fork:pc]
         written, read = {each.target for each in passed}, {arg for each in passed for arg in each.reads}

@@ -85,14 +85,21 @@ def outline(region: Region, name: str, totals: frozenset[int] = frozenset(), fir
     return Outline(_copied(region, name, totals, results, parameters), parameters, results, totals)
 
 
+def with_parameters(
+    source: Function, name: str, line: int, parameters: tuple[int, ...]
+) -> tuple[Emitter, dict[int, int]]:
+    """An empty function with the registers of another, these being its parameters; and each one's new number."""
+    order = [*parameters, *(each for each in range(len(source.registers)) if each not in parameters)]
+    out = Emitter(name, line, [source.registers[each] for each in parameters])
+    out.registers = [source.registers[each] for each in order]
+    return out, {old: new for new, old in enumerate(order)}
+
+
 def _copied(
     region: Region, name: str, totals: frozenset[int], results: dict[int, tuple[int, ...]], parameters: tuple[int, ...]
 ) -> Function:
     source, inside = region.function, region.inside
-    order = [*parameters, *(each for each in range(len(source.registers)) if each not in parameters)]
-    renamed = {old: new for new, old in enumerate(order)}
-    out = Emitter(name, source.code[region.start].line, [source.registers[each] for each in parameters])
-    out.registers = [source.registers[each] for each in order]
+    out, renamed = with_parameters(source, name, source.code[region.start].line, parameters)
     labels, leaving = {pc: Label() for pc in inside}, {stop: Label() for stop in results}
     for each in sorted(totals):
         out.move(renamed[each], Const(0))
@@ -145,7 +152,3 @@ class Patch(Emitter):
                     self.move(register, self.value("add", register, result) if register in made.totals else result)
                 self.jump(Label(stop))
         self.emit("fail", Const("a loop ended nowhere"))
-
-
-def is_whole(out: Emitter, value: Operand) -> Operand:
-    return out.value("in_range", value, Const(-(2**60)), Const(2**60), Const(1))

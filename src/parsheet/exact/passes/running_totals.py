@@ -10,14 +10,19 @@ Only the number of pays changes. So a second program counts those, keeping of ea
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache, reduce
 from typing import NamedTuple, TypeAlias
 
+from parsheet.exact.passes import dead_sums
+from parsheet.exact.passes.assumptions import Unproved, assume
 from parsheet.model.values import Number
+from parsheet.rules.dataflow import Facts
 from parsheet.rules.effects import Footprint
 from parsheet.rules.emitter import Emitter, Label
 from parsheet.rules.ir import Const, Function, Loop, Op, Operand, Program
 
 _MOST_COPIES = 50
+_NEGATIVE = Unproved("no part of a running total is negative")
 
 
 class Debt(NamedTuple):
@@ -30,38 +35,49 @@ class Debt(NamedTuple):
 Debts: TypeAlias = dict[int, Debt]
 
 
-class Prepaid(NamedTuple):
-    paying: Program
-    counting: Program
-    labels: frozenset[str]
-    """Those whose pays `paying` miscounts."""
+def paid_early(program: Program, unproved: frozenset[Unproved]) -> Program:
+    return program if _NEGATIVE in unproved else _written(program, counting=False)
 
 
-def prepaid(program: Program) -> Prepaid | None:
-    """None if no debt is carried past a draw."""
-    if program.uses("choose") or not any(op.name == "pay" and op.reads for op in program.ops()):
-        return None
+def counted(program: Program, unproved: frozenset[Unproved]) -> Program:
+    """Pays as often as the program does, but 1 in place of each debt that is not 0."""
+    return program if _NEGATIVE in unproved else _written(program, counting=True)
+
+
+def labels(program: Program) -> frozenset[str]:
+    """Those of the debts."""
+    flows = _flows(program)
+    held = [debt for flow in flows for debts in flow.before.known.values() for debt in (debts or {}).values()]
+    return frozenset(debt.label for debt in held + [flow.returned for flow in flows if flow.returned])
+
+
+def _written(program: Program, *, counting: bool) -> Program:
+    functions = [_Writer(flow, counting).finish() for flow in _flows(program)]
+    return dead_sums.dropped(replace(program, functions={e.name: e for e in functions})) if functions else program
+
+
+@lru_cache(4)
+def _flows(program: Program) -> "list[_Flow]":
+    """One for each function and each debt that its result may be; or none, if no debt is carried past a draw."""
+    if not any(op.name == "pay" and op.reads for op in program.ops()):
+        return []
     footprint, flows = Footprint(program), list[_Flow]()
     wanted: list[tuple[str, Debt | None]] = [(program.entry, None)]
     for name, returned in wanted:
         if len(wanted) > len(program.functions) + _MOST_COPIES:
-            return None
+            return []
         flows.append(flow := _Flow(program.functions[name], returned, footprint))
         called = (flow.callee(pc) for pc, op in enumerate(flow.function.code) if op.name == "call")
         wanted += [each for each in dict.fromkeys(called) if each not in wanted]
-    if not any(flow.carries() for flow in flows):
-        return None
-
-    def written(counting: bool) -> Program:
-        functions = [_Writer(flow, counting).finish() for flow in flows]
-        return replace(program, functions={each.name: each for each in functions})
-
-    labels = frozenset(debt.label for flow in flows for debts in flow.before for debt in (debts or {}).values())
-    return Prepaid(written(False), written(True), labels | {flow.returned.label for flow in flows if flow.returned})
+    return flows if any(flow.carries() for flow in flows) else []
 
 
 def _copy_name(name: str, returned: Debt | None) -> str:
     return name if returned is None else f"{name} for {returned.label!r} times {returned.times}"
+
+
+def _common(one: Debts | None, other: Debts | None) -> Debts:
+    return dict((one or {}).items() & (other or {}).items())
 
 
 class _Flow:
@@ -69,23 +85,15 @@ class _Flow:
 
     def __init__(self, function: Function, returned: Debt | None, footprint: Footprint) -> None:
         self.function, self.returned, self.footprint = function, returned, footprint
-        self.before: list[Debts | None] = [None] * len(function.code)
+        self.before = Facts[int, Debts | None](None, _common)
         """None where no path to a `return` has been found."""
-        changed = True
-        while changed:
-            changed = False
-            for pc in reversed(range(len(function.code))):
-                found, old = self._before(pc), self.before[pc]
-                if found is not None and old is not None:
-                    found = dict(found.items() & old.items())
-                changed |= found != old
-                self.before[pc] = found
+        self.before.solve(reversed(range(len(function.code))), lambda pc: self.before.add(pc, self._before(pc)))
 
     def after(self, pc: int) -> Debts | None:
         ways = [each for to in self.function.successors(pc) if (each := self.before[to]) is not None]
         if not ways:
             return {} if self.function.code[pc].name == "return" else None
-        return {register: debt for register, debt in ways[0].items() if all(e.get(register) == debt for e in ways)}
+        return reduce(_common, ways)
 
     def made(self, pc: int) -> Debt | None:
         """The debt that an op's result is."""
@@ -149,8 +157,7 @@ class _Writer(Emitter):
         self.loops += [Loop(self.labels[each.start].pc, self.labels[each.end].pc, each.line) for each in function.loops]
 
     def _settled(self, amount: Operand, debt: Debt) -> Operand:
-        with self.when(self.value("lt", amount, Const(0))):
-            self.emit("fail", Const("a part of a total is negative"))
+        assume(self, self.value("not", self.value("lt", amount, Const(0))), _NEGATIVE)
         if self.counting:
             return self.value("add", self.value("ne", amount, Const(0)), Const(0))
         self.emit("pay", self.value("mul", amount, Const(debt.times)), Const(debt.label))
