@@ -8,7 +8,10 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, ClassVar, Literal
 
+from parsheet.errors import OutOfReach
 from parsheet.model.values import Number, Value
+from parsheet.runtime.budget import Undetermined
+from parsheet.runtime.notices import Located
 
 FORMAT = 1
 Z99 = 2.5758293035489004
@@ -74,6 +77,14 @@ def simulated(value: float, stderr: float, low: float | None = None, high: float
 
 def unknown(reason: str) -> Figure:
     return Figure(None, "unknown", reason=reason)
+
+
+class Unreached(Located):
+    """The reason of a figure that more work, or play, could find."""
+
+
+def unreached(error: OutOfReach) -> Figure:
+    return unknown((Located if isinstance(error, Undetermined) else Unreached)(error.cause, error.where))
 
 
 @dataclass(frozen=True)
@@ -260,7 +271,9 @@ def plain(item: Any) -> Any:
     """Anything in a result as plain JSON data. A number that a float would change is written as text, like `1/3`."""
     if isinstance(item, float):
         return item if math.isfinite(item) else None
-    if item is None or isinstance(item, int | str):
+    if isinstance(item, str):
+        return str(item)
+    if item is None or isinstance(item, int):
         return item
     if isinstance(item, Fraction):
         near = to_float(item)

@@ -13,9 +13,22 @@ from parsheet.exact import Analysed, Detail, analyze_play, analyze_race, order_m
 from parsheet.gamefile.notation import read_dice
 from parsheet.model.game import Model, Play, Race, Rules
 from parsheet.model.slot import Slot
-from parsheet.results import Distribution, Figure, PlayResult, RaceResult, Result, exact, numeric, simulated, unknown
-from parsheet.rules.program import play_program
+from parsheet.results import (
+    Distribution,
+    Figure,
+    PlayResult,
+    RaceResult,
+    Result,
+    Unreached,
+    exact,
+    numeric,
+    simulated,
+    unknown,
+    unreached,
+)
+from parsheet.rules.program import play_program, race_program
 from parsheet.runtime.budget import SHARES, Budget, Undetermined
+from parsheet.runtime.notices import Located
 from parsheet.runtime.options import Options
 
 if TYPE_CHECKING:
@@ -81,7 +94,7 @@ class _Analysis:
         try:
             found = self._reasoned(play)
         except Undetermined as error:
-            return _nothing_known(play, unknown(str(error)))
+            return _nothing_known(play, unreached(error))
         except OutOfReach as error:
             if self.exact or program.uses("choose"):
                 raise
@@ -89,15 +102,17 @@ class _Analysis:
         result = found.result
         if counted:
             result = self._without_order(play, result, counted)
-        missed = {reason: error for reason, error in found.missed.items() if not isinstance(error, Undetermined)}
-        missing = [each.reason for each in figures_in(replace(result, max_win=None)) if each.reason in missed]
-        if missing:
-            result = self._completed(play, result, missed, missed[missing[0]], _hard_lines(found))
+        reasons = (each.reason for each in figures_in(replace(result, max_win=None)))
+        if why := next((each for each in reasons if isinstance(each, Unreached)), None):
+            result = self._completed(play, result, _error(why), found.cut_lines)
         if self.options.strategy and play_program(self.model, play).uses("choose"):
             result = replace(result, strategy_cost=self._cost(play, result))
         if result.rtp and (result.rtp.fraction or result.rtp.value or 0) > 1 and result.rtp.grade != "simulated":
             self.warnings.append(f"{play.name!r} returns {result.rtp.value:.4%}, which is more than is staked")
         return result
+
+    def _warn(self, why: OutOfReach, outcome: str) -> None:
+        self.warnings.append(Located(f"{why.cause}; so {outcome}", why.where))
 
     def _work(self) -> Budget:
         return Budget(self.options.budget, self.options.progress, self.options.cluster)
@@ -117,15 +132,14 @@ class _Analysis:
     def _without_order(self, play: Play, result: PlayResult, counted: list[Slot]) -> PlayResult:
         """Keep the figures that come out the same when the strips take a generic order."""
         names = " and ".join(dict.fromkeys(repr(each.name) for each in counted))
-        cause = f"{counted[0].where}: only the counts of {names} are given"
-        self.warnings.append(
-            f"{cause}, so scatters are taken to lie a window apart; what depends on the order is unknown"
-        )
+        cause, where = f"only the counts of {names} are given", counted[0].where
+        taken = "so scatters are taken to lie a window apart; what depends on the order is unknown"
+        self.warnings.append(Located(f"{cause}, {taken}", where))
         try:
             other = self._reasoned(play, probing=True).result
         except OutOfReach:
             other = None
-        gone = unknown(f"{cause}, and it depends on the order of the strips")
+        gone = unknown(Located(f"{cause}, and it depends on the order of the strips", where))
 
         def agreed(mine: Figure, theirs: Figure | None) -> Figure:
             return mine if mine.value is None or (theirs is not None and _agree(mine, theirs)) else gone
@@ -140,20 +154,18 @@ class _Analysis:
         most = gone if result.max_win and result.max_win.value and result.variance.value is None else result.max_win
         return replace(result, distribution=listed, max_win=most)
 
-    def _completed(
-        self, play: Play, result: PlayResult, missed: dict[str, OutOfReach], why: OutOfReach, hard: set[int]
-    ) -> PlayResult:
+    def _completed(self, play: Play, result: PlayResult, why: OutOfReach, hard: set[int]) -> PlayResult:
         """Fill in by simulation the figures that were out of reach."""
         if self.exact:
             for needed in (result.mean, result.distribution.tail if result.distribution else result.mean):
-                if needed.reason in missed:
-                    raise missed[needed.reason]
-            self.warnings.append(f"{why}; so some figures of {play.name!r} are unknown")
+                if isinstance(needed.reason, Unreached):
+                    raise _error(needed.reason)
+            self._warn(why, f"some figures of {play.name!r} are unknown")
             return result
         from parsheet.analysis.hybrid.stratified import with_labels_summed
 
         sampled = self._stratified(play, why, hard) or self._simulated(play, why, "some figures are")
-        result = blended(result, sampled, lambda mine, theirs: theirs if theirs and mine.reason in missed else mine)
+        result = blended(result, sampled, _filled)
         result = replace(
             result,
             labels={**sampled.labels, **result.labels},
@@ -179,13 +191,14 @@ class _Analysis:
         rounds = _bounded(int(self.options.budget * SHARES["simulation"] / seconds_a_round(job)))
         result, warnings = self._simulator().run(play.name, job, rounds, lambda run: read_strata(play, strata, run))
         only = f"playing only the rounds that reach line {strata.line}, which are 1 in {float(1 / strata.chance):,.1f}"
-        self.warnings += [f"{why}; so for {play.name!r} some figures are simulated, {only}", *warnings]
+        self._warn(why, f"for {play.name!r} some figures are simulated, {only}")
+        self.warnings += warnings
         return result
 
     def _rounds(self, subject: Play | Race, why: OutOfReach, what: str) -> int:
         from parsheet.analysis.simulation import affordable_rounds
 
-        self.warnings.append(f"{why}; so for {subject.name!r} {what} simulated")
+        self._warn(why, f"for {subject.name!r} {what} simulated")
         return _bounded(
             affordable_rounds(self.model, subject, self.options.budget * SHARES["simulation"], self.options.strategy)
         )
@@ -205,7 +218,7 @@ class _Analysis:
         try:
             best = analyze_play(self.model, play, self._work(), detail="return").result
         except OutOfReach as error:
-            return unknown(str(error))
+            return unreached(error)
         if result.house_edge is None or best.house_edge is None:
             return _difference(best.mean, result.mean)
         return _difference(result.house_edge, best.house_edge)
@@ -216,8 +229,6 @@ class _Analysis:
             work = self._work()
             return analyze_race(self.model, race, work, distribution=self.distribution, strategy=self.options.strategy)
         except OutOfReach as error:
-            from parsheet.rules.program import race_program
-
             error.where = error.where or race.where
             if self.exact or race_program(self.model, race, strategy=self.options.strategy).uses("choose"):
                 raise
@@ -231,9 +242,12 @@ def _bounded(rounds: int) -> int:
     return max(100, min(MOST_ROUNDS, rounds))
 
 
-def _hard_lines(found: Analysed) -> set[int]:
-    graph = found.round.graph
-    return {position.op.line for at in graph.cuts if (position := graph.nodes[at].position)}
+def _error(reason: Unreached) -> OutOfReach:
+    return OutOfReach(reason.cause, reason.where)
+
+
+def _filled(mine: Figure, sampled: Figure | None) -> Figure:
+    return sampled if sampled and isinstance(mine.reason, Unreached) else mine
 
 
 def _nothing_known(play: Play, figure: Figure) -> PlayResult:

@@ -3,12 +3,14 @@
 Importing it imports neither NumPy nor LLVM.
 """
 
+from parsheet.exact.enumeration.clusters import spin_of
 from parsheet.exact.figures.figures import Detail
 from parsheet.exact.net_wins import Move, NetWins, independent_net_wins, net_wins
 from parsheet.exact.plays import Analysed, analyze_play, refuse_endless_growth
 from parsheet.exact.races.analysis import analyze_race
 from parsheet.exact.reels.pay_hits import entry_hits, table_hits
-from parsheet.exact.reels.spin import Spin, order_matters
+from parsheet.exact.reels.spin import Spin
+from parsheet.exact.reels.strip_order import order_matters
 from parsheet.exact.reels.tables import LineFactors, line_factors, slot_result
 from parsheet.exact.statespace.transitions import DRAWS
 from parsheet.exact.strata import EARLIER, Law, Split, split
@@ -36,6 +38,7 @@ __all__ = [
     "preload",
     "refuse_endless_growth",
     "slot_result",
+    "spin_of",
     "split",
     "table_hits",
 ]

@@ -18,24 +18,28 @@ from parsheet.exact.markov.distribution import DistributionSolver, Listing
 from parsheet.exact.markov.longest_paths import highest, is_unbounded
 from parsheet.exact.markov.moments import Solver
 from parsheet.exact.passes.inlining import inlined, is_recursive
+from parsheet.exact.passes.pipeline import LOOPS_AS_WRITTEN
 from parsheet.exact.plays import precisely
 from parsheet.exact.statespace.abstract_values import AbstractValue, frozen
 from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer
-from parsheet.exact.statespace.refinement import Builder
+from parsheet.exact.statespace.refinement import Attempt, Builder, first_of
 from parsheet.exact.statespace.transitions import DRAWS, PAYS, Tally, View
 from parsheet.machine.window import Window
+from parsheet.model.game import CAP_LABEL
 from parsheet.model.sources import Chance
 from parsheet.model.values import Number, Value, tidy, whole_weights
 from parsheet.rules.effects import Footprint
 from parsheet.rules.emitter import Emitter, Label
-from parsheet.rules.ir import RANDOM, UNCOUNTED, Const, Function, Loop, Op, Program
+from parsheet.rules.ir import UNCOUNTED, Const, Function, Loop, Op, Program
+from parsheet.rules.ops import RANDOM
 from parsheet.runtime.budget import Budget
 
 EARLIER = "(before the gate)"
 """The label under which the new program pays what a round had won when it arrived."""
 MOST_CHANCE = Fraction(1, 2)
 _MOST_NODES, _MOST_ARRIVALS = 10_000, 200_000
+_NO_SPLIT = "the round cannot be split at its gates"
 _GATE = OutOfReach("a gate")
 
 
@@ -84,20 +88,18 @@ def split(program: Program, hard: Collection[int], work: Budget) -> Split | None
         return recurs or any(map(footprint.is_fork, looped)) or is_hard(function)
 
     # A feature that is exact but has no largest win cannot be listed, so at the second try it has a gate too.
-    for test in (is_hard, repeats):
-        try:
-            if found := _split(program, hard, test, work):
-                return found
-        except OutOfReach:
-            pass
-    return None
+    attempts = (_gated(program, hard, test, work) for test in (is_hard, repeats))
+    try:
+        return first_of(attempts, lambda explorer, _: _Gated(explorer).split())
+    except OutOfReach:
+        return None
 
 
-def _split(program: Program, hard: Collection[int], test: Callable[[Function], bool], work: Budget) -> Split | None:
+def _gated(program: Program, hard: Collection[int], test: Callable[[Function], bool], work: Budget) -> Attempt:
     def leads(name: str) -> bool:
         return any(map(test, program.reach(name)))
 
-    flat, lessons = inlined(program, leads), Abstraction()
+    flat, abstraction = inlined(program, leads), Abstraction()
     top, footprint = flat.functions[flat.entry], Footprint(flat)
 
     def is_gate(ops: tuple[Op, ...], looped: bool) -> bool:
@@ -108,22 +110,21 @@ def _split(program: Program, hard: Collection[int], test: Callable[[Function], b
     for pc, op in enumerate(top.code):
         around = [top.code[each.start : each.end] for each in top.loops if each.start <= pc < each.end]
         if footprint.is_fork(op) and (is_gate((op,), False) or any(is_gate(ops, True) for ops in around)):
-            lessons.cuts[top.name, pc] = _GATE
-    explorer = Builder(flat, work, lessons).as_written(_MOST_NODES)
-    if not explorer or not explorer.graph.cuts or any(why is not _GATE for why in explorer.graph.cuts.values()):
-        return None
-    return _Gated(explorer).split()
+            abstraction.cuts[top.name, pc] = _GATE
+    return Attempt(Builder(flat, work, abstraction), LOOPS_AS_WRITTEN, _MOST_NODES)
 
 
 class _Gated:
     def __init__(self, explorer: Explorer) -> None:
         self.table, self.graph = explorer.table, explorer.graph
+        if {*self.graph.cuts.values()} != {_GATE}:
+            raise OutOfReach(_NO_SPLIT)
         self.solver = Solver(self.graph, self.table.work)
-        self.round = Round(self.solver, self.table.footprint)
+        self.round = Round(self.solver, self.table)
         self.gates = list(self.graph.cuts)
         self.ends = [at for at, made in self.graph.roots[0].exits.items() if not made.is_cut]
 
-    def split(self) -> Split | None:
+    def split(self) -> Split:
         played, chances, program = self.round, self.solver.chances(PAYS), self.graph.program
         if (
             not all(map(is_exact, chances))
@@ -131,13 +132,13 @@ class _Gated:
             or not played.only_gains
             or not all(map(self._is_plain, self.gates))
         ):
-            return None
+            raise OutOfReach(_NO_SPLIT)
         chance = as_number(sum((chances[at] for at in self.gates), ZERO))
         if chance > MOST_CHANCE or is_unbounded(self.solver, PAYS, [*self.gates, *self.ends]):
-            return None
+            raise OutOfReach(_NO_SPLIT)
         arrivals = self._arrivals()
         if arrivals is None or sum(len(each.wins) for each in arrivals) > _MOST_ARRIVALS:
-            return None
+            raise OutOfReach(_NO_SPLIT)
         tallies = {key: as_number(value) for key, value in played.tallies.items()}
         code = program.functions[program.entry].code
         for each in arrivals:
@@ -148,10 +149,10 @@ class _Gated:
         whole = self._rest(PAYS)
         if program.cap is not None:
             over = {win: p for win, p in whole.items() if win > program.cap}
-            tallies["paid", "cap"] = tallies.get(("paid", "cap"), 0) + sum(
+            tallies["paid", CAP_LABEL] = tallies.get(("paid", CAP_LABEL), 0) + sum(
                 (program.cap - win) * p for win, p in over.items()
             )
-            tallies["pays", "cap"] = tallies.get(("pays", "cap"), 0) + sum(over.values())
+            tallies["pays", CAP_LABEL] = tallies.get(("pays", CAP_LABEL), 0) + sum(over.values())
         wins, marked = self._capped(whole), {}
         for name in played.names("marks"):
             without = self._capped(self._rest(View(avoiding=frozenset([name]))))
@@ -164,7 +165,7 @@ class _Gated:
         """Whether a program can start there: with ordinary values, and decks that are full."""
         _, position, decks, _, _ = self.graph.nodes[gate]
         assert position
-        full = self.table.dealer.merged(self.table.runner.machine.full_decks)
+        full = self.table.deck_moves.merged(self.table.runner.machine.full_decks)
         undealt = all(left in (None, whole) for left, whole in zip(decks, full, strict=True))
         return undealt and not position.fork and _is_ordinary(position.frames[0].values)
 

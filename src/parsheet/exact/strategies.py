@@ -4,10 +4,9 @@ import threading
 from dataclasses import dataclass
 from functools import lru_cache
 
-from flint import ctx
-
-from parsheet.exact.algebra.scalars import PRECISION
-from parsheet.exact.plays import best_play
+from parsheet.exact.plays import best_play, precisely
+from parsheet.exact.races.analysis import analyze_race
+from parsheet.exact.races.turns import Plan
 from parsheet.machine.player import Choice, Strategy
 from parsheet.model.game import Model, Play, Race
 from parsheet.runtime.budget import BUDGET, Budget
@@ -17,13 +16,10 @@ _solving = threading.Lock()
 
 @lru_cache(maxsize=2)
 def _solved(model: Model, subject: Play | Race) -> Strategy:
-    with ctx.workprec(PRECISION):
+    with precisely():
         if isinstance(subject, Play):
-            best = best_play(model, subject, BUDGET)
+            best = best_play(model, subject, Budget(BUDGET))
             return best.strategy() if best else lambda _: 0
-        from parsheet.exact.races.analysis import analyze_race
-        from parsheet.exact.races.turns import Plan
-
         plan = analyze_race(model, subject, Budget(BUDGET)).strategy
         return plan.strategy() if isinstance(plan, Plan) else lambda _: 0
 

@@ -80,14 +80,6 @@ class Budget:
         return cls(ALLOWANCES[name])
 
     @property
-    def budget(self) -> float:
-        return self.seconds
-
-    @budget.setter
-    def budget(self, seconds: float) -> None:
-        self.seconds = seconds
-
-    @property
     def left(self) -> float:
         return self.seconds - self.spent
 
@@ -132,8 +124,8 @@ class Budget:
         self.spent -= max(seconds, 0)
 
     def exceeded(self, task: str, where: Where | None = None, seconds: float = 0) -> OutOfReach:
-        needs = f"would take about {seconds:,.0f} s, " if seconds >= 1 else "is "
-        return OutOfReach(f"{task} {needs}past the budget of {self.seconds:g} s", where or self.where)
+        needs = f"about {seconds:,.0f} s of work, more" if seconds >= 1 else "more work"
+        return OutOfReach(f"{task} needs {needs} than `--budget` allows", where or self.where)
 
 
 class Task(NamedTuple):

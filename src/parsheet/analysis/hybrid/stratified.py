@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from parsheet.exact import DRAWS, EARLIER, Law, Split
-from parsheet.model.game import Play
+from parsheet.model.game import CAP_LABEL, Play, shown_label
 from parsheet.model.values import Number, tidy
 from parsheet.results import Band, CapResult, Distribution, Figure, LabelResult, MarkResult, PlayResult, WinChance
 from parsheet.simulate import warnings
@@ -61,9 +61,9 @@ class _Strata:
             sd=square_root(variance),
             largest_seen=max([gated.largest_seen or 0, *wins]),
             mean_draws=self.mixed(gated.mean_draws, self.split.tallies[DRAWS]),
-            labels=labels,
+            labels={shown_label(name, labels): each for name, each in labels.items()},
             marks={name: self._mark(name) for name in sorted(self.split.marked.keys() | gated.marks.keys())},
-            cap=self._cap(labels.get("cap")),
+            cap=self._cap(labels.get(CAP_LABEL)),
             bands=tuple(
                 Band(each.up_to, self.mixed(each.probability, self.between(low, each.up_to)))
                 for low, each in zip(lows, gated.bands or (), strict=True)

@@ -1,4 +1,4 @@
-"""Turns a solved round into the figures of a play. One that is out of reach is `unknown`, and its cause is kept."""
+"""Turns a solved round into the figures of a play. One that is out of reach is `unknown`, with the cause."""
 
 import math
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from parsheet.exact.figures.round_law import Round
 from parsheet.exact.figures.round_total import Totals
 from parsheet.exact.markov.distribution import Listing
 from parsheet.exact.statespace.transitions import DRAWS, PAYS, View
-from parsheet.model.game import Jackpot, Play
+from parsheet.model.game import CAP_LABEL, Jackpot, Play, shown_label
 from parsheet.results import (
     Band,
     CapResult,
@@ -28,6 +28,7 @@ from parsheet.results import (
     exact,
     numeric,
     unknown,
+    unreached,
 )
 
 Detail: TypeAlias = Literal["return", "moments", "full"]
@@ -41,8 +42,6 @@ class Figures:
         self.round, self.play, self.detail = played, play, detail
         self.meters = Meters(played, jackpots)
         self.totals = Totals(played, self.meters)
-        self.missed: dict[str, OutOfReach] = {}
-        """By the reason given in the figures."""
 
     def attempt(self, value: Callable[[], Scalar], needs: Detail = "return") -> Figure:
         if ("return", "moments", "full").index(needs) > ("return", "moments", "full").index(self.detail):
@@ -50,8 +49,7 @@ class Figures:
         try:
             found = value()
         except OutOfReach as error:
-            self.missed[str(error)] = error
-            return unknown(str(error))
+            return unreached(error)
         return found if isinstance(found, Figure) else figure(found)
 
     def staked(self, value: Callable[[], Scalar], needs: Detail = "return") -> Figure | None:
@@ -105,11 +103,11 @@ class Figures:
 
         found = {name: paid(name) for name in [*played.names("pays"), *(e.jackpot.name for e in self.meters.growing)]}
         if totals.cap is not None and self.attempt(lambda: rational(int(totals.is_capped))).value != 0:
-            found["cap"] = label(
-                lambda: totals.mean - played.mean + played.tally(("paid", "cap")),
-                lambda: totals.past_cap(or_at=False) + played.tally(("pays", "cap")),
+            found[CAP_LABEL] = label(
+                lambda: totals.mean - played.mean + played.tally(("paid", CAP_LABEL)),
+                lambda: totals.past_cap(or_at=False) + played.tally(("pays", CAP_LABEL)),
             )
-        return found
+        return {shown_label(name, found): each for name, each in found.items()}
 
     def _mark(self, name: str) -> MarkResult:
         def chance() -> Scalar:
@@ -146,7 +144,7 @@ class Figures:
             return None
         if totals.cap is None:  # The rules apply it themselves.
             chance = self.attempt(lambda: 1 - played.listing(cap).chance(lambda win: win < cap), "full")
-            return CapResult(cap, chance, self.staked(lambda: -played.tally(("paid", "cap")) / totals.staked))
+            return CapResult(cap, chance, self.staked(lambda: -played.tally(("paid", CAP_LABEL)) / totals.staked))
         lost = self.staked(lambda: (played.mean + self.meters.gained() - totals.mean) / totals.staked)
         return CapResult(cap, self.attempt(lambda: totals.past_cap(or_at=True), "full"), lost)
 
@@ -192,8 +190,7 @@ class Figures:
         try:
             return listed(self.totals.distribution())
         except OutOfReach as error:
-            self.missed[str(error)] = error
-            return Distribution((), unknown(str(error)))
+            return Distribution((), unreached(error))
 
 
 def listed(listing: Listing) -> Distribution:

@@ -93,7 +93,9 @@ class Meters:
         """Raise unless each jackpot's seed alone takes a round past an amount."""
         for each in self.growing:
             if each.jackpot.seed <= amount or not self.round.only_gains:
-                raise OutOfReach("the size of this jackpot's meter decides it, and is no state", each.jackpot.where)
+                raise OutOfReach(
+                    "this figure depends on the jackpot's meter, which has too many values to list", each.jackpot.where
+                )
 
     def gained(self, label: str | None = None) -> Scalar:
         """What the meters add to the mean of a round, or of one label."""

@@ -3,10 +3,9 @@
 Each quantity is worked out when it is first asked for, and raises `OutOfReach` if it cannot be had.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from math import inf
-from typing import TypeAlias
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, times
@@ -14,19 +13,20 @@ from parsheet.exact.markov.distribution import DistributionSolver, Listing
 from parsheet.exact.markov.longest_paths import Extent, highest, is_unbounded
 from parsheet.exact.markov.moments import Solver
 from parsheet.exact.markov.stationary import LongRun
+from parsheet.exact.passes.pipeline import Kept
+from parsheet.exact.statespace.explorer import MoveTable
 from parsheet.exact.statespace.transitions import PAYS, Tally, View
 from parsheet.model.values import Number
-from parsheet.rules.effects import Footprint, may_mark, may_pay
+from parsheet.rules.effects import may_mark, may_pay
 from parsheet.rules.ir import Op
-
-Recounts: TypeAlias = Mapping[str, Callable[[], Scalar]]
-"""The number of pays of each label that the graph pays in parts."""
+from parsheet.rules.ops import MONEY
 
 
 class Round:
-    def __init__(self, solver: Solver, footprint: Footprint, recounts: Recounts | None = None) -> None:
-        self._recounts = recounts or {}
-        self.solver, self.graph, self.footprint = solver, solver.graph, footprint
+    def __init__(self, solver: Solver, table: MoveTable, counted: Callable[[], "Round"] | None = None) -> None:
+        """`counted` gives the same round with each label's number of pays right, where a pass has changed those."""
+        self.solver, self.graph, self.footprint = solver, solver.graph, table.footprint
+        self.rewritten, self._counted = table.rewritten, counted
         self.program, self.work = self.graph.program, solver.work
         self.cut = next(iter(self.graph.cuts.values()), None)
         """Why some rounds cannot be followed to their end, if so."""
@@ -62,6 +62,11 @@ class Round:
         if self.cut and any(map(changes, self._past_cuts)):
             raise self.cut
 
+    def _require_totals(self) -> None:
+        self.require(_moves_money)
+        if Kept.DISTRIBUTION not in self.rewritten.keeps:
+            raise OutOfReach("the totals of a round are too many to list", self.work.where)
+
     def names(self, kind: str) -> list[str]:
         """The labels ("pays") or the marks ("marks") that rounds are known to have."""
         found = [name for (each, name), often in self.tallies.items() if each == kind and often]
@@ -69,8 +74,9 @@ class Round:
 
     def tally(self, tally: Tally) -> Scalar:
         kind, name = tally
-        if kind == "pays" and name in self._recounts:
-            return self._recounts[name]()
+        if kind == "pays" and name in self.rewritten.miscounted:
+            assert self._counted
+            return self._counted().tally(tally)
         if kind in ("paid", "pays"):
             if name in self.lost:
                 raise self.lost[name]
@@ -106,7 +112,7 @@ class Round:
 
     @cached_property
     def most(self) -> Extent:
-        self.require(_moves_money)
+        self._require_totals()
         exits = [at for root in self.graph.roots for at in root.exits]
         if is_unbounded(self.solver, PAYS, exits):
             return inf
@@ -114,22 +120,22 @@ class Round:
         return max(found[at] for at in exits)
 
     def lister(self, view: View, sign: int = 1) -> DistributionSolver:
-        self.require(_moves_money)
+        self._require_totals()
         return self._listers(view, sign)
 
     def listing(self, up_to: Number, view: View = PAYS, exactly: float = 3.0) -> Listing:
         return self.lister(view).listing(up_to, self.work.portion("listing"), exactly=exactly)
 
-    def deeds(self) -> Iterator[tuple[Number, bool]]:
-        """The total and the hit of every fixed deed."""
+    def rewards(self) -> Iterator[tuple[Number, bool]]:
+        """The total and the hit of every fixed reward."""
         steps = {step for rules in self.graph.rules for *_, step in rules if step.moves_money}
-        return ((deed.total, deed.hit) for step in steps for _, deed, _ in step.terms)
+        return ((reward.total, reward.hit) for step in steps for _, reward, _ in step.terms)
 
     @cached_property
     def only_gains(self) -> bool:
         """Whether a round has a positive pay just when its total is positive."""
-        return all(total > 0 if hit else total == 0 for total, hit in self.deeds())
+        return all(total > 0 if hit else total == 0 for total, hit in self.rewards())
 
 
 def _moves_money(op: Op) -> bool:
-    return op.name in ("pay", "wager", "spin", "show", "tumble")
+    return op.name in MONEY

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import cache, cached_property
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.algebra.components import components, reached
+from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.linear_systems import Chain, Diverges, Rows, solved, tamed
 from parsheet.exact.algebra.polynomial_systems import Equations, callees, jacobian, least, verified
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, is_exact, rational
@@ -18,7 +18,9 @@ from parsheet.exact.markov.termination import check_ways_out, runaway
 from parsheet.exact.statespace.graph import UNIT, Entry, Graph
 from parsheet.exact.statespace.transitions import DRAWS, NOTHING, PAYS, Step, Tally, View
 from parsheet.model.values import Number
-from parsheet.rules.ir import RANDOM, UNCOUNTED
+from parsheet.rules.dataflow import closure
+from parsheet.rules.ir import UNCOUNTED
+from parsheet.rules.ops import RANDOM
 from parsheet.runtime.budget import Budget
 
 
@@ -89,7 +91,7 @@ class Solver:
                     for each in [source] if source else entry.callers:
                         ways[each].append((step, at))
         mass = self.masses(view)
-        return reached(
+        return closure(
             (root.start for root in self.graph.roots), lambda at: (to for step, to in ways[at] if mass(step))
         )
 

@@ -1,11 +1,12 @@
 """Rounds as a chain over the memory: where play settles in the long run, and what each state is worth."""
 
-from parsheet.exact.algebra.components import components, reached
+from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.linear_systems import Rows, solved
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, times
 from parsheet.exact.markov.moments import Solver
 from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.exact.statespace.transitions import PAYS, View
+from parsheet.rules.dataflow import closure
 
 
 class LongRun:
@@ -111,5 +112,5 @@ class LongRun:
         for state, row in self.rows.items():
             for to in row:
                 before[to].append(state)
-        lost = self.rows.keys() - reached(before[0], before.__getitem__)
-        return self.rows.keys() - reached(lost, lambda state: before[state] if state else ())
+        lost = self.rows.keys() - closure(before[0], before.__getitem__)
+        return self.rows.keys() - closure(lost, lambda state: before[state] if state else ())

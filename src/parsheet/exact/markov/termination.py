@@ -1,7 +1,7 @@
 """Refuses a round that need not end, and says where and why."""
 
 from parsheet.errors import GameError
-from parsheet.exact.algebra.components import components, reached
+from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.linear_systems import Diverges
 from parsheet.exact.algebra.polynomial_systems import Equations, callees, given_callees
 from parsheet.exact.algebra.scalars import ONE, Scalar, as_number, middle
@@ -9,6 +9,7 @@ from parsheet.exact.statespace.graph import Graph
 from parsheet.exact.statespace.positions import Position
 from parsheet.model.values import brief
 from parsheet.results import to_float
+from parsheet.rules.dataflow import closure
 from parsheet.runtime.budget import Budget
 
 
@@ -18,7 +19,7 @@ def check_ways_out(graph: Graph) -> None:
     for at, ways in graph.options.items():
         for _, to in ways:
             before[to].append(at)
-    trapped = graph.nodes.keys() - reached((at for entry in graph.entries for at in entry.exits), before.__getitem__)
+    trapped = graph.nodes.keys() - closure((at for entry in graph.entries for at in entry.exits), before.__getitem__)
     if not trapped:
         return
     onward: dict[int, list[int]] = {at: [] for at in sorted(trapped)}

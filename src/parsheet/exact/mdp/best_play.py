@@ -10,9 +10,9 @@ from parsheet.exact.markov.stationary import LongRun
 from parsheet.exact.markov.termination import never_ends
 from parsheet.exact.mdp.policy_iteration import MAX_PASSES, Action, GoesRound, Judge, Optimiser, Vector
 from parsheet.exact.statespace.abstract_values import frozen
-from parsheet.exact.statespace.abstract_window import Glimpse, glimpse_of
+from parsheet.exact.statespace.abstract_window import AbstractWindow, abstracted
 from parsheet.exact.statespace.deck_moves import Decks
-from parsheet.exact.statespace.explorer import Explorer, Table
+from parsheet.exact.statespace.explorer import Explorer, MoveTable
 from parsheet.exact.statespace.graph import Graph
 from parsheet.exact.statespace.positions import Position
 from parsheet.exact.statespace.transitions import PAYS, Step, View
@@ -55,7 +55,7 @@ def endless_strategy(graph: Graph, nodes: list[int], on_a_tie: bool) -> GameErro
 class BestPlay:
     """The best choices in a play. With memory they are those with the highest mean in the long run."""
 
-    def __init__(self, table: Table, solver: Solver) -> None:
+    def __init__(self, table: MoveTable, solver: Solver) -> None:
         self.table, self.graph = table, solver.graph
         remembers = self.graph.program.remembers
         actions = {
@@ -112,7 +112,7 @@ class BestPlay:
         return lambda choice: self.optimiser.policy[find(choice)]
 
 
-def finder(table: Table, graph: Graph) -> Callable[[Choice], int]:
+def finder(table: MoveTable, graph: Graph) -> Callable[[Choice], int]:
     """Gives a node of the graph for a choice that comes up in play."""
     nodes: dict[Hashable, int] = {}
     dealt: dict[int, list[bool]] = {}
@@ -126,11 +126,11 @@ def finder(table: Table, graph: Graph) -> Callable[[Choice], int]:
 
     def seen(value: Value, whole: bool) -> Value:
         if isinstance(value, Window) and value.landing and not whole:
-            return glimpse_of(value, table.lessons.questions.get(value.slot, ()))
+            return abstracted(value, table.abstraction.questions.get(value.slot, ()))
         return tuple(seen(each, whole) for each in value) if isinstance(value, tuple) else value
 
     def find(choice: Choice) -> int:
-        merged = table.dealer.merged(choice.decks)
+        merged = table.deck_moves.merged(choice.decks)
         decks = tuple(each if live else None for each, live in zip(merged, dealt[choice.pc], strict=True))
         memory = tuple(each if at in cells else None for at, each in enumerate(choice.memory))
         for whole in (True, False):
@@ -167,7 +167,7 @@ def knowledge(graph: Graph) -> dict[int, dict[str, Value]]:
 
 
 def _shown(value: Value) -> Value:
-    if isinstance(value, Glimpse):
+    if isinstance(value, AbstractWindow):
         return plain.Table({" ".join((each.op, *map(str, each.args))): told for each, told in value.answers.items()})
     if isinstance(value, Window):
         return value.cells

@@ -10,9 +10,10 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.algebra.components import components, reached
+from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.linear_systems import Chain
 from parsheet.exact.algebra.scalars import ZERO, Scalar
+from parsheet.rules.dataflow import closure
 from parsheet.runtime.budget import Budget
 
 Vector: TypeAlias = tuple[Scalar, ...]
@@ -128,7 +129,7 @@ class Optimiser:
                 (before[to] if to in rows else leaving).append(at)
                 if to in rows:
                     rows[at][to] = rows[at].get(to, ZERO) + chance
-        if trapped := rows.keys() - reached(leaving, before.__getitem__):
+        if trapped := rows.keys() - closure(leaving, before.__getitem__):
             raise GoesRound(next(components(sorted(trapped), rows.__getitem__)), on_a_tie)
         chain = Chain(rows, self.work)
         columns = [chain.solve(dict(zip(given, column, strict=True))) for column in zip(*given.values(), strict=True)]

@@ -5,7 +5,7 @@ from parsheet.exact.markov.moments import Solver
 from parsheet.exact.plays import precisely
 from parsheet.exact.races.exact_chain import SmallRace
 from parsheet.exact.races.independent import independent_race
-from parsheet.exact.races.states import course_of
+from parsheet.exact.races.states import space_of
 from parsheet.exact.races.turns import nodes_by_root, turns_of
 from parsheet.model.game import Model, Race
 from parsheet.results import RaceResult
@@ -25,25 +25,25 @@ def analyze_race(
     program = race_program(model, race, strategy=strategy)
     cells = Footprint(program).cells(program.functions[TURN])
     if cells <= {program.memory_names.index(MINE)} and not program.uses("choose"):
-        alone = course_of(program, race, work, alone=True)
+        alone = space_of(program, race, work, alone=True)
         if found := independent_race(alone, _solver(Solver(alone.graph, work)), distribution):
             return found
-    course = course_of(program, race, work)
-    turns = turns_of(course, _solver(Solver(course.graph, work)))
-    course.check_finish()
+    space = space_of(program, race, work)
+    turns = turns_of(space, _solver(Solver(space.graph, work)))
+    space.check_finish()
     sizes = {
         root: sum(len(ways) for at in nodes for ways in turns[at])
-        for root, nodes in nodes_by_root(course, turns).items()
+        for root, nodes in nodes_by_root(space, turns).items()
     }
-    if race.players * sum(sizes[root] for root in course.roots) <= EXACT_WAYS * work.seconds:
+    if race.players * sum(sizes[root] for root in space.roots) <= EXACT_WAYS * work.seconds:
         spent = work.spent
         try:
-            return SmallRace(course, turns).result(distribution)
+            return SmallRace(space, turns).result(distribution)
         except OutOfReach:
             work.refund(work.spent - spent)
     from parsheet.exact.races.value_iteration import LargeRace
 
-    return LargeRace(course, turns).result(distribution)
+    return LargeRace(space, turns).result(distribution)
 
 
 def _solver(solver: Solver) -> Solver:

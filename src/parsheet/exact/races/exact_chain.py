@@ -6,7 +6,7 @@ from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, figure
 from parsheet.exact.mdp.best_play import endless_strategy
 from parsheet.exact.mdp.policy_iteration import Action, GoesRound, Judge, Optimiser
 from parsheet.exact.races.independent import SMALL_TAIL
-from parsheet.exact.races.states import WON, Course
+from parsheet.exact.races.states import WON, RaceSpace
 from parsheet.exact.races.turns import Plan, Turns, nodes_by_root
 from parsheet.results import Distribution, Figure, RaceResult, WinChance
 
@@ -14,17 +14,17 @@ from parsheet.results import Distribution, Figure, RaceResult, WinChance
 class SmallRace:
     """A value is each player's chance of winning, and then the mean number of turns yet to end."""
 
-    def __init__(self, course: Course, turns: Turns) -> None:
-        self.course, self.players, self.size = course, course.race.players, len(course.graph.rules)
-        players, inner = self.players, nodes_by_root(course, turns)
+    def __init__(self, space: RaceSpace, turns: Turns) -> None:
+        self.space, self.players, self.size = space, space.race.players, len(space.graph.rules)
+        players, inner = self.players, nodes_by_root(space, turns)
         nothing = (ZERO,) * (players + 1)
         self.actions: dict[int, list[Action]] = {}
         pending, seen = [(0, 0)], {(0, 0)}
         for mover, state in pending:
-            root, here, following = course.roots[state], self._place(mover, state, 0), (mover + 1) % players
+            root, here, following = space.roots[state], self._place(mover, state, 0), (mover + 1) % players
             for at in inner[root]:
                 self.actions[here + at] = [Action(nothing, [(p, here + to) for p, to in ways]) for ways in turns[at]]
-            for at, to in zip(root.exits, course.after[state], strict=True):
+            for at, to in zip(root.exits, space.after[state], strict=True):
                 reward = (*(ONE if to == WON and each == mover else ZERO for each in range(players)), ONE)
                 self.actions[here + at] = [Action(reward, [] if to == WON else [(ONE, self._start(following, to))])]
                 if to != WON and (following, to) not in seen:
@@ -35,18 +35,18 @@ class SmallRace:
             at: [Action(each[0].reward, [(ONE, WON)])] for at, each in self.actions.items() if not each[0].ways
         }
         judge = Judge(self._mover, lambda at, vector: (vector[self._mover(at)],))
-        self.optimiser = Optimiser(self.actions, judge, course.table.work)
+        self.optimiser = Optimiser(self.actions, judge, space.table.work)
         try:
             self.optimiser.solve({WON: nothing})
         except GoesRound as endless:
-            raise endless_race(course, [at % self.size for at in endless.states], endless.on_a_tie) from None
-        self.plan = Plan(course, self._option, self._worths) if course.graph.options else None
+            raise endless_race(space, [at % self.size for at in endless.states], endless.on_a_tie) from None
+        self.plan = Plan(space, self._option, self._worths) if space.graph.options else None
 
     def _place(self, mover: int, state: int, node: int) -> int:
         return (state * self.players + mover) * self.size + node
 
     def _start(self, mover: int, state: int) -> int:
-        return self._place(mover, state, self.course.roots[state].start)
+        return self._place(mover, state, self.space.roots[state].start)
 
     def _mover(self, place: int) -> int:
         return place // self.size % self.players
@@ -79,13 +79,13 @@ class SmallRace:
             for chance, to in () if action.reward[-1] else action.ways:
                 rows[to][at] = rows[to].get(at, ZERO) + chance
         found: dict[int, Scalar] = {}
-        for at, visits in solved(rows, {start: ONE}, self.course.table.work).items():
+        for at, visits in solved(rows, {start: ONE}, self.space.table.work).items():
             for _, to in chosen[at].ways if chosen[at].reward[-1] else ():
                 found[to] = found.get(to, ZERO) + visits
         return found
 
     def _length(self) -> Distribution:
-        work, rows = self.course.table.work, {each: self._turn(each) for each in self.starts}
+        work, rows = self.space.table.work, {each: self._turn(each) for each in self.starts}
         here, left, listed = {self.starts[0]: ONE}, ONE, list[WinChance]()
         turns = 0
         while not left < SMALL_TAIL:
@@ -105,13 +105,13 @@ class SmallRace:
         return Distribution(tuple(listed), figure(left))
 
 
-def endless_race(course: Course, nodes: list[int], on_a_tie: bool) -> Exception:
-    graph = course.graph
+def endless_race(space: RaceSpace, nodes: list[int], on_a_tie: bool) -> Exception:
+    graph = space.graph
     inner = [at for at in nodes if graph.nodes[at].position]
     if len(inner) == len(nodes):
         return endless_strategy(graph, inner, on_a_tie)
     position = next(graph.nodes[at].position for at in [*nodes, *graph.options] if at in graph.options)
     assert position
-    cause = f"the race {course.race.name!r} never ends under the best strategy: no player gains by moving it on"
+    cause = f"the race {space.race.name!r} never ends under the best strategy: no player gains by moving it on"
     hint = "; a tie goes to the first option" if on_a_tie else ""
     return GameError(cause + hint, graph.program.where(position.op.line))

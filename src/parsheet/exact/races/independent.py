@@ -16,17 +16,18 @@ from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, between, figure, is_exact
 from parsheet.exact.markov.moments import Solver
-from parsheet.exact.races.states import WON, Course
+from parsheet.exact.races.states import WON, RaceSpace
 from parsheet.exact.statespace.transitions import PAYS
 from parsheet.results import Distribution, RaceResult, WinChance
 from parsheet.runtime.budget import ALLOWANCES, Budget
 
 SMALL_TAIL = ONE / 10**12
 MOST_TURNS = 200_000
+_EXACT_SECONDS = ALLOWANCES["exact race"]
 _TASK = "following the race"
 
 
-def independent_race(alone: Course, solver: Solver, distribution: bool) -> RaceResult | None:
+def independent_race(alone: RaceSpace, solver: Solver, distribution: bool) -> RaceResult | None:
     """None where the turns are not of the kind that this can sum."""
     chances, work = solver.chances(PAYS), solver.work
     rows: dict[int, dict[int, Scalar]] = {at: {} for at in range(len(alone.states))}
@@ -77,9 +78,7 @@ class _Player:
         """For each i from 0 to n, the sum over t of S(t + 1)^i S(t)^(n - i)."""
         size, ratio = players * (self.most - 1) + 1, self.stays**players
         bits = players * (size * self.stays.height_bits() + max(each.height_bits() for each in self.needs_more))
-        if (seconds := players * size * bits**1.4 * 1e-9) > ALLOWANCES["exact race"] or not self.work.allows(
-            2 * seconds
-        ):
+        if (seconds := players * size * bits**1.4 * 1e-9) > _EXACT_SECONDS or not self.work.allows(2 * seconds):
             return None
         self.work.spend(seconds, _TASK)
         left = self.unfinished(size + 1)

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from parsheet.errors import GameError, OutOfReach
-from parsheet.exact.algebra.components import reached
 from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.exact.statespace.abstraction import Abstraction
-from parsheet.exact.statespace.explorer import Explorer, Policy, Table
+from parsheet.exact.statespace.explorer import Explorer, MoveTable, Policy
 from parsheet.exact.statespace.graph import Entry, Graph
-from parsheet.exact.statespace.refinement import Builder
+from parsheet.exact.statespace.refinement import Builder, first_of
 from parsheet.model.game import Race
 from parsheet.model.values import Number, Value, brief
+from parsheet.rules.dataflow import closure
 from parsheet.rules.ir import Program
 from parsheet.rules.program import TURN
 from parsheet.rules.unit import MINE, MOVER, THEIRS, score_cell
@@ -34,9 +34,9 @@ class State(NamedTuple):
 
 
 @dataclass(eq=False)
-class Course:
+class RaceSpace:
     race: Race
-    table: Table
+    table: MoveTable
     graph: Graph
     states: list[State] = field(default_factory=list)
     index: dict[Hashable, int] = field(default_factory=dict)
@@ -81,38 +81,38 @@ class Course:
         for at, following in enumerate(self.after):
             for to in set(following):
                 before[to].append(at)
-        if stuck := before.keys() - reached([WON], before.__getitem__):
+        if stuck := before.keys() - closure([WON], before.__getitem__):
             scores = self.states[min(stuck)].scores
             when = f" once the scores are {', '.join(map(brief, scores))}" if min(stuck) else ""
             cause = f"nobody can finish the race {self.race.name!r}: no score can reach {brief(self.race.target)}{when}"
             raise GameError(cause, self.race.where)
 
 
-def course_of(program: Program, race: Race, work: Budget, *, alone: bool = False) -> Course:
+def space_of(program: Program, race: Race, work: Budget, *, alone: bool = False) -> RaceSpace:
     """With `alone`, the states of one player who has no rivals."""
-    made: list[Course] = []
+    made: list[RaceSpace] = []
 
-    def survey(table: Table, policy: Policy | None, most_nodes: int) -> tuple[Explorer, bool]:
+    def survey(table: MoveTable, policy: Policy | None, most_nodes: int) -> tuple[Explorer, bool]:
         explorer = Explorer(table, policy)
-        made[:] = [Course(race, table, explorer.graph)]
+        made[:] = [RaceSpace(race, table, explorer.graph)]
         return explorer, _survey(made[0], explorer, most_nodes, 1 if alone else race.players)
 
-    explorer = Builder(program, work, Abstraction(thorough=False), survey).whole()
-    if made[0].graph is not explorer.graph:
-        raise OutOfReach("the race has too many states", race.where)
-    for why in explorer.graph.cuts.values():
-        raise why
-    return made[0]
+    def read(explorer: Explorer, _: Builder) -> RaceSpace:
+        for why in explorer.graph.cuts.values():
+            raise why
+        return made[0]
+
+    return first_of(Builder(program, work, Abstraction(thorough=False), survey=survey).whole(), read)
 
 
-def _survey(course: Course, explorer: Explorer, most_nodes: int, players: int) -> bool:
-    program, work = course.table.program, course.table.work
-    course.number(State((0,) * players, program.memory[: course.mine]))
+def _survey(space: RaceSpace, explorer: Explorer, most_nodes: int, players: int) -> bool:
+    program, work = space.table.program, space.table.work
+    space.number(State((0,) * players, program.memory[: space.mine]))
     outcomes: dict[Entry, list[int]] = {}
     kinds: dict[Hashable, tuple[int, tuple[Value, ...]]] = {}
     known: dict[Hashable, dict[int, int]] = {}
-    for at, state in enumerate(course.states):
-        root = explorer.root(program.functions[TURN], course.turn_memory(state))
+    for at, state in enumerate(space.states):
+        root = explorer.root(program.functions[TURN], space.turn_memory(state))
         if root not in outcomes:
             if not explorer.run(most_nodes):
                 return False
@@ -121,14 +121,14 @@ def _survey(course: Course, explorer: Explorer, most_nodes: int, players: int) -
             memories = [made.memory for made in root.exits.values()]
             outcomes[root] = [kinds.setdefault(frozen(each), (len(kinds), each))[0] for each in memories]
         # What follows depends on the others' scores and on how the turn ended, and the latter recurs.
-        seen = known.setdefault(state.scores[course.mine in course.cells :], {})
+        seen = known.setdefault(state.scores[space.mine in space.cells :], {})
         for kind, made in zip(outcomes[root], root.exits.values(), strict=True):
             if kind not in seen:
-                following = course.following(state, made.memory)
-                seen[kind] = WON if following is None else course.number(following)
-        course.roots.append(root)
-        course.after.append([seen[kind] for kind in outcomes[root]])
-        work.spend(2e-5 + len(root.exits) * 3e-7, "finding the race's states", course.race.where)
+                following = space.following(state, made.memory)
+                seen[kind] = WON if following is None else space.number(following)
+        space.roots.append(root)
+        space.after.append([seen[kind] for kind in outcomes[root]])
+        work.spend(2e-5 + len(root.exits) * 3e-7, "finding the race's states", space.race.where)
         if at % 4096 == 0:
             work.progress("finding states", at, None)
     return True

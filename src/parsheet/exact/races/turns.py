@@ -6,7 +6,7 @@ from typing import TypeAlias, overload
 from parsheet.exact.algebra.scalars import Scalar
 from parsheet.exact.markov.moments import Solver
 from parsheet.exact.mdp.best_play import finder, knowledge, root_actions
-from parsheet.exact.races.states import Course
+from parsheet.exact.races.states import RaceSpace
 from parsheet.exact.statespace.graph import Entry
 from parsheet.exact.statespace.transitions import PAYS
 from parsheet.machine.player import Choice
@@ -19,21 +19,21 @@ Turns: TypeAlias = dict[int, list[Ways]]
 """For each node, where each of its options leads. With no choices a turn is one node, and its summary."""
 
 
-def turns_of(course: Course, solver: Solver) -> Turns:
-    if course.graph.options:
+def turns_of(space: RaceSpace, solver: Solver) -> Turns:
+    if space.graph.options:
         return {at: [ways for _, ways in each] for at, each in root_actions(solver, False).items()}
     chances = solver.chances(PAYS)
     return {
         root.start: [[(chances[at], at) for at in root.exits]]
-        for root in course.graph.roots
+        for root in space.graph.roots
         if root.start not in root.exits
     }
 
 
-def nodes_by_root(course: Course, turns: Turns) -> dict[Entry, list[int]]:
-    found: dict[Entry, list[int]] = {root: [] for root in course.graph.roots}
+def nodes_by_root(space: RaceSpace, turns: Turns) -> dict[Entry, list[int]]:
+    found: dict[Entry, list[int]] = {root: [] for root in space.graph.roots}
     for at in turns:
-        found[course.graph.nodes[at].entry].append(at)
+        found[space.graph.nodes[at].entry].append(at)
     return found
 
 
@@ -42,27 +42,27 @@ class Plan(Sequence[Decision]):
 
     def __init__(
         self,
-        course: Course,
+        space: RaceSpace,
         option: Callable[[int, int, int], int],
         worths: Callable[[int, int], tuple[Figure, ...]],
     ) -> None:
         """`option` takes the mover, the state and the node; `worths` the state and the node."""
-        self.course, self.option, self.worths = course, option, worths
-        self.choices: dict[Entry, list[int]] = {root: [] for root in course.graph.roots}
-        for at in course.graph.options:
-            self.choices[course.graph.nodes[at].entry].append(at)
-        self.order = sorted(range(len(course.states)), key=lambda state: course.states[state].scores)
+        self.space, self.option, self.worths = space, option, worths
+        self.choices: dict[Entry, list[int]] = {root: [] for root in space.graph.roots}
+        for at in space.graph.options:
+            self.choices[space.graph.nodes[at].entry].append(at)
+        self.order = sorted(range(len(space.states)), key=lambda state: space.states[state].scores)
         self.knowing = {
             at: {name: each for name, each in known.items() if name not in (MINE, THEIRS)}
-            for at, known in knowledge(course.graph).items()
+            for at, known in knowledge(space.graph).items()
         }
 
     def __len__(self) -> int:
-        return sum(len(self.choices[root]) for root in self.course.roots)
+        return sum(len(self.choices[root]) for root in self.space.roots)
 
     def __iter__(self) -> Iterator[Decision]:
         for state in self.order:
-            for at in self.choices[self.course.roots[state]]:
+            for at in self.choices[self.space.roots[state]]:
                 yield self._decision(state, at)
 
     @overload
@@ -70,7 +70,7 @@ class Plan(Sequence[Decision]):
     @overload
     def __getitem__(self, index: slice) -> Sequence[Decision]: ...
     def __getitem__(self, index: int | slice) -> Decision | Sequence[Decision]:
-        pairs = [(state, at) for state in self.order for at in self.choices[self.course.roots[state]]]
+        pairs = [(state, at) for state in self.order for at in self.choices[self.space.roots[state]]]
         return (
             [self._decision(*each) for each in pairs[index]]
             if isinstance(index, slice)
@@ -78,12 +78,10 @@ class Plan(Sequence[Decision]):
         )
 
     def _decision(self, state: int, at: int) -> Decision:
-        course = self.course
-        position, scores = course.graph.nodes[at].position, course.states[state].scores
+        space = self.space
+        position, scores = space.graph.nodes[at].position, space.states[state].scores
         assert position
-        known: dict[str, Value] = {
-            "race.mine": position.memory[course.mine] if course.mine in course.cells else scores[0]
-        }
+        known: dict[str, Value] = {"race.mine": position.memory[space.mine] if space.mine in space.cells else scores[0]}
         if len(scores) > 1:
             known["race.theirs" if len(scores) == 2 else "others, in turn"] = (
                 scores[1] if len(scores) == 2 else scores[1:]
@@ -93,18 +91,18 @@ class Plan(Sequence[Decision]):
         return Decision(position.op.line, known | self.knowing[at], offered, best, self.worths(state, at))
 
     def strategy(self) -> Callable[[Choice], int]:
-        course = self.course
-        find, nodes = finder(course.table, course.graph), course.graph.nodes
-        twins = {(nodes[at].entry, nodes[at].position, nodes[at].decks): at for at in course.graph.options}
+        space = self.space
+        find, nodes = finder(space.table, space.graph), space.graph.nodes
+        twins = {(nodes[at].entry, nodes[at].position, nodes[at].decks): at for at in space.graph.options}
         by_others: dict[tuple[Value, ...], list[int]] = {}
-        for state, (scores, _) in enumerate(course.states):
+        for state, (scores, _) in enumerate(space.states):
             by_others.setdefault(scores, []).append(state)
 
         def choose(choice: Choice) -> int:
             # Any state with these scores from which the turn can come here has the same future.
-            (mover, scores), node = course.scores_in(choice.memory), nodes[find(choice)]
+            (mover, scores), node = space.scores_in(choice.memory), nodes[find(choice)]
             for state in by_others[scores]:
-                if at := twins.get((course.roots[state], node.position, node.decks)):
+                if at := twins.get((space.roots[state], node.position, node.decks)):
                     return self.option(mover, state, at)
             raise AssertionError("a choice came up that the graph does not have")
 

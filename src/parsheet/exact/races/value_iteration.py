@@ -15,7 +15,7 @@ import numpy as np
 from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.scalars import figure
-from parsheet.exact.races.states import WON, Course
+from parsheet.exact.races.states import WON, RaceSpace
 from parsheet.exact.races.turns import Plan, Turns
 from parsheet.results import Distribution, Figure, RaceResult, WinChance, numeric
 
@@ -37,22 +37,22 @@ class _Layer(NamedTuple):
 
 
 class LargeRace:
-    def __init__(self, course: Course, turns: Turns) -> None:
-        self.course, self.players, self.work = course, course.race.players, course.table.work
+    def __init__(self, space: RaceSpace, turns: Turns) -> None:
+        self.space, self.players, self.work = space, space.race.players, space.table.work
         self._lay_out(turns)
         self._place_states()
         if len(self.row) * self.columns * (self.players + 1) > MAX_CELLS:
-            raise OutOfReach(f"the race has too many states: {len(self.row) * self.columns:,}", course.race.where)
+            raise OutOfReach(f"the race has too many states: {len(self.row) * self.columns:,}", space.race.where)
         self.policy: dict[int, Array] = {}
         self.sweeps = 0
         self.plan: Plan | None = None
         self.bounds: Array = None
-        if course.graph.options:
+        if space.graph.options:
             self._find_policy()
 
     def _lay_out(self, turns: Turns) -> None:
         """Exits take the first rows; then each layer needs only earlier rows, but for the loops within a turn."""
-        depth = {at: 0 for root in self.course.graph.roots for at in root.exits}
+        depth = {at: 0 for root in self.space.graph.roots for at in root.exits}
         self.exits, self.has_loops = len(depth), False
         onward = {at: [to for ways in each for _, to in ways] for at, each in turns.items()}
         for component in components(turns, lambda at: [to for to in onward[at] if to in turns]):
@@ -61,7 +61,7 @@ class LargeRace:
                 depth[at] = 1 + max(depth.get(to, 0) for to in onward[at])
         groups: dict[tuple[int, bool, int], list[int]] = {}
         for at in turns:
-            groups.setdefault((depth[at], at in self.course.graph.options, len(onward[at]).bit_length()), []).append(at)
+            groups.setdefault((depth[at], at in self.space.graph.options, len(onward[at]).bit_length()), []).append(at)
         order = [at for at in depth if at not in turns] + [at for key in sorted(groups) for at in groups[key]]
         self.row = {at: row for row, at in enumerate(order)}
         self.layers = []
@@ -76,19 +76,17 @@ class LargeRace:
 
     def _place_states(self) -> None:
         """A column is what tells apart the states that share a root."""
-        course = self.course
-        own = course.mine in course.cells
-        sees_all = own and course.theirs in course.cells and self.players == 2
+        space = self.space
+        own = space.mine in space.cells
+        sees_all = own and space.theirs in space.cells and self.players == 2
         columns: dict[object, int] = {}
-        self.column = [
-            columns.setdefault(() if sees_all else each.scores[own:], len(columns)) for each in course.states
-        ]
+        self.column = [columns.setdefault(() if sees_all else each.scores[own:], len(columns)) for each in space.states]
         self.columns = len(columns)
-        self.start = np.array([self.row[root.start] for root in course.roots])
+        self.start = np.array([self.row[root.start] for root in space.roots])
         # An unused cell counts as a win, like `WON`: the last row of the table of states.
         self.after = np.full((self.exits, self.columns), WON)
-        rows = {root: [self.row[at] for at in root.exits] for root in course.graph.roots}
-        for root, column, after in zip(course.roots, self.column, course.after, strict=True):
+        rows = {root: [self.row[at] for at in root.exits] for root in space.graph.roots}
+        for root, column, after in zip(space.roots, self.column, space.after, strict=True):
             self.after[rows[root], column] = after
 
     def _turn(self, ends: Array, choose: Callable[[int, _Layer, Array], Array], values: Array) -> Array:
@@ -145,7 +143,7 @@ class LargeRace:
             self.work.progress("finding the best choices", self.sweeps, None)
             if np.array_equal(before, wins) and left > 1e-10:
                 raise OutOfReach(
-                    "the best choices were not found, as a player can hold up the race", self.course.race.where
+                    "the best choices were not found, as a player can hold up the race", self.space.race.where
                 )
         error = max(left, 0) + self.sweeps * self.rounding * (self.players + 1)
         self.bounds, own = (wins[:, 0], error), values[:, 0].copy()
@@ -156,12 +154,12 @@ class LargeRace:
         options = np.zeros((len(self.row), self.columns), np.int32)
         for index, policy in self.policy.items():
             options[self.layers[index].rows] = policy
-        graph = self.course.graph
+        graph = self.space.graph
 
         def worths_at(state: int, at: int) -> tuple[Figure, ...]:
             return tuple(numeric(own.item(self.row[to], self.column[state]), error) for _, to in graph.options[at])
 
-        self.plan = Plan(self.course, lambda _, state, at: options.item(self.row[at], self.column[state]), worths_at)
+        self.plan = Plan(self.space, lambda _, state, at: options.item(self.row[at], self.column[state]), worths_at)
 
     def result(self, distribution: bool) -> RaceResult:
         """Follow the strategy, with each player's wins if they are not known yet, and the chance of no end so far."""
@@ -184,7 +182,7 @@ class LargeRace:
             worst.append(1 - float(found[0].min()))
             self.work.progress(_TASK, self.sweeps, None)
             if np.array_equal(before, found) and worst[-1] > 1e-10:
-                raise OutOfReach("the race does not end under the best choices that were found", self.course.race.where)
+                raise OutOfReach("the race does not end under the best choices that were found", self.space.race.where)
         slip = (self.sweeps - sweeps) * (self.rounding + 4 * _ULP)
         left = max(worst[-1], 0) + slip
         wins, error = self.bounds if count == 1 else (found[1:, 0], left + (self.players + 1) * slip)

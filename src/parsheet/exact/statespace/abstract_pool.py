@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from math import comb
 from typing import NamedTuple
 
-from parsheet.exact.enumeration.scan import Hands
-from parsheet.exact.statespace.abstract_values import Fork, Insufficient, Signal, Unlisted, frozen
+from parsheet.exact.enumeration.jobs import Hands
+from parsheet.exact.signals import Fork, Refine, Signal
+from parsheet.exact.statespace.abstract_values import Unlisted, frozen
 from parsheet.model.kept_dice import kept_sums
 from parsheet.model.values import Value
 
@@ -36,7 +37,7 @@ class Known(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Pool(Unlisted):
+class AbstractPool(Unlisted):
     site: Hashable
     hands: Hands
     remembers: bool
@@ -46,7 +47,7 @@ class Pool(Unlisted):
     """The places in the sorted pool that this tuple holds."""
 
     @classmethod
-    def drawn(cls, site: Hashable, hands: Hands, remembers: bool, serial: int) -> "Pool":
+    def drawn(cls, site: Hashable, hands: Hands, remembers: bool, serial: int) -> "AbstractPool":
         return cls(
             site, hands, remembers, serial, Known(tuple(range(len(hands.values))), hands.count), range(hands.count)
         )
@@ -60,11 +61,11 @@ class Pool(Unlisted):
     def serials(self) -> frozenset[int]:
         return frozenset([self.serial])
 
-    def renumbered(self, serials: dict[int, int]) -> "Pool":
+    def renumbered(self, serials: dict[int, int]) -> "AbstractPool":
         return replace(self, serial=serials[self.serial])
 
     def escaped(self) -> Signal:
-        return Insufficient(self, "list")
+        return Refine(self, "list")
 
     def __bool__(self) -> bool:
         return bool(self.places)
@@ -96,10 +97,10 @@ class Pool(Unlisted):
                     return count if name == "count" else count > 0
                 case "sum" if self._can_sum():
                     return plainly([(self._sum(),), *others])
-        return plainly([each._listed() if isinstance(each, Pool) else _ordinary(each) for each in args])
+        return plainly([each._listed() if isinstance(each, AbstractPool) else _ordinary(each) for each in args])
 
     def _forgot(self) -> Signal:
-        return Insufficient(self, "list" if self.remembers else "remember")
+        return Refine(self, "list" if self.remembers else "remember")
 
     def _at(self, place: int) -> Value:
         hidden, left, below, runs, _ = self.known

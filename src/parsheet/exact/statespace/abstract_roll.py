@@ -1,6 +1,6 @@
 """Exploding dice, which have no last outcome and are never cut short.
 
-Outcomes up to a threshold are listed. All the rest are one stand-in, `Beyond`, which can be added to, multiplied,
+Outcomes up to a threshold are listed. All the rest are one abstract value, `AbstractRoll`, which can be added to, multiplied,
 compared with numbers below it, and paid: its moments are those of the whole roll less those of the listed part.
 
 A handful is a chain over how many dice are still exploding. Those that stop are the lowest of the rest, so each
@@ -18,11 +18,13 @@ from flint import fmpq, fmpq_poly
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.scalars import as_number
-from parsheet.exact.statespace.abstract_values import Fork, Insufficient, Refused, Signal, Unlisted
+from parsheet.exact.signals import Fork, Refine, Refused, Signal
+from parsheet.exact.statespace.abstract_values import Unlisted
 from parsheet.model.kept_dice import kept_sums
 from parsheet.model.sources import Dice, Handful
 from parsheet.model.values import Number, Table, Value, tidy
 
+_ENDLESS = "an exploding roll has no largest value, so this use cannot be worked out exactly; limit it with `min`"
 MAX_KEPT_DICE = 40
 MAX_LISTED = 20_000
 
@@ -136,7 +138,7 @@ class Tail:
 
 
 @dataclass(frozen=True, eq=False)
-class Beyond(Unlisted):
+class AbstractRoll(Unlisted):
     """`floor`, plus each of some tails times a positive scale."""
 
     floor: Number
@@ -150,11 +152,11 @@ class Beyond(Unlisted):
     def serials(self) -> frozenset[int]:
         return frozenset(serial for serial, _, _ in self.tails)
 
-    def renumbered(self, serials: dict[int, int]) -> "Beyond":
+    def renumbered(self, serials: dict[int, int]) -> "AbstractRoll":
         return replace(self, tails=tuple((serials[serial], *rest) for serial, *rest in self.tails))  # type: ignore[misc]
 
     def escaped(self) -> Signal:
-        return Refused(self, OutOfReach("an exploding roll is used here in a way that has no last case"))
+        return Refused(self, OutOfReach(_ENDLESS))
 
     def __bool__(self) -> bool:
         return self._above(0)
@@ -164,18 +166,20 @@ class Beyond(Unlisted):
 
     def _above(self, number: Value, *, or_equal: bool = False) -> bool:
         if isinstance(number, int | Fraction) and (self.floor < number or (self.floor == number and not or_equal)):
-            raise Insufficient(self, number - self.floor)
+            raise Refine(self, number - self.floor)
         return True
 
     def apply(self, name: str, args: list[Value], plainly: Callable[[list[Value]], Value]) -> Value:
         others = [each for each in args if each is not self]
         if name == "assigned":
             return None
-        if name == "add" and all(isinstance(each, Beyond) for each in args):
+        if name == "add" and all(isinstance(each, AbstractRoll) for each in args):
             scales: dict[tuple[int, Tail], Number] = {}
             for serial, tail, scale in args[0].tails + args[1].tails:
                 scales[serial, tail] = scales.get((serial, tail), 0) + scale
-            return Beyond(tidy(args[0].floor + args[1].floor), tuple((*each, scale) for each, scale in scales.items()))
+            return AbstractRoll(
+                tidy(args[0].floor + args[1].floor), tuple((*each, scale) for each, scale in scales.items())
+            )
         if len(others) != len(args) - 1 or any(isinstance(each, Unlisted) for each in others):
             raise self.escaped()
         lowest = [self.floor if each is self else each for each in args]
@@ -190,7 +194,7 @@ class Beyond(Unlisted):
             return replace(self, floor=plainly(lowest))
         if name == "mul" and other >= 0:
             tails = tuple((serial, tail, scale * other) for serial, tail, scale in self.tails)
-            return Beyond(plainly(lowest), tails) if other else 0
+            return AbstractRoll(plainly(lowest), tails) if other else 0
         if name in ("eq", "ne", "lt", "le", "gt", "ge", "min2", "max2") and self._above(other):
             return self if name == "max2" else plainly(lowest)
         raise self.escaped()
@@ -198,20 +202,20 @@ class Beyond(Unlisted):
 
 @dataclass(frozen=True)
 class Paid:
-    """The `Prize` of paying a `Beyond`, apart from its floor."""
+    """The `Prize` of paying a `AbstractRoll`, apart from its floor."""
 
-    beyond: Beyond
+    roll: AbstractRoll
     label: str
     weight: Number = 1
 
     def pays(self) -> Iterator[tuple[str, tuple[Number, Number] | OutOfReach]]:
-        yield self.label, (self.beyond.floor + self.first(), 1)
+        yield self.label, (self.roll.floor + self.first(), 1)
 
     def first(self) -> Number:
-        return sum(scale * tail.mean for _, tail, scale in self.beyond.tails)
+        return sum(scale * tail.mean for _, tail, scale in self.roll.tails)
 
     def second(self) -> Number:
-        return self.first() ** 2 + sum(scale**2 * tail.variance for _, tail, scale in self.beyond.tails)
+        return self.first() ** 2 + sum(scale**2 * tail.variance for _, tail, scale in self.roll.tails)
 
     def quiet(self) -> Number:
         return 0
@@ -223,11 +227,11 @@ class Paid:
         return 0
 
     def grain(self) -> list[Number]:
-        return [scale for _, _, scale in self.beyond.tails]
+        return [scale for _, _, scale in self.roll.tails]
 
     def wins(self, up_to: Number) -> Mapping[Number, Number]:
         found: dict[Number, Number] = {0: 1}
-        for _, tail, scale in self.beyond.tails:
+        for _, tail, scale in self.roll.tails:
             chances = tail.chances(int(up_to // scale))
             if len(chances) * len(found) > MAX_LISTED * 50:
                 raise OutOfReach("a sum of exploding rolls has too many outcomes to list")

@@ -1,31 +1,25 @@
 """Values that stand for many outcomes at once: a window, a large pool, or an exploding roll that has gone high.
 
-Each answers what it can. Asked more, it stops the machine with one of the signals here, and the graph either forks
-at that point or is built again with a stand-in that knows more.
+Each answers what it can. Asked more, it stops the machine with a signal, and the graph either forks
+at that point or is built again with an abstract value that knows more.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
 
-from parsheet.exact.signals import Fork, Refine, Refused, Signal
+from parsheet.exact.signals import Signal
 from parsheet.machine.interpreter import Machine
 from parsheet.model.values import Table, Value
-from parsheet.rules.ir import FORKS, Op
-
-__all__ = ["AbstractValue", "Fork", "Insufficient", "Rebuild", "Refused", "Signal", "Unlisted", "WaryMachine", "frozen"]
-Insufficient = Refine
-
-
-class Rebuild(Exception):
-    """Something has been learned of the rules that makes the graph built so far useless."""
+from parsheet.rules.ir import Op
+from parsheet.rules.ops import FORKS
 
 
 class AbstractValue(ABC):
     @property
     @abstractmethod
     def key(self) -> Hashable:
-        """Equal for two stand-ins that will behave alike."""
+        """Equal for two abstract values that will behave alike."""
 
     @abstractmethod
     def escaped(self) -> Signal:
@@ -33,7 +27,7 @@ class AbstractValue(ABC):
 
 
 class Unlisted(AbstractValue):
-    """A stand-in for a tuple or a number. It lives only in registers, where `WaryMachine` sees each use of it."""
+    """An abstract value for a tuple or a number. It lives only in registers, where `AbstractMachine` sees each use of it."""
 
     @property
     @abstractmethod
@@ -48,7 +42,7 @@ class Unlisted(AbstractValue):
         """The result of an op of which this is an argument. `plainly` does the op on ordinary values."""
 
 
-class WaryMachine(Machine):
+class AbstractMachine(Machine):
     """A slower machine, for while an `Unlisted` value is about."""
 
     def _step(self, op: Op, args: list[int], target: int, onward: int) -> Callable[[list[Value]], int]:

@@ -7,10 +7,10 @@ from typing import TypeAlias
 from flint import fmpq
 
 from parsheet.errors import GameError
-from parsheet.exact.enumeration.scan import Hands
+from parsheet.exact.enumeration.jobs import Hands
 from parsheet.exact.passes.card_symmetry import alike_cards
-from parsheet.exact.statespace.abstract_values import Rebuild, Signal
-from parsheet.exact.statespace.moves import Forks
+from parsheet.exact.signals import Refine, Signal
+from parsheet.exact.statespace.moves import Moves
 from parsheet.exact.statespace.positions import Hop, Move, Position
 from parsheet.machine.draws import Draw, requested
 from parsheet.model.sources import Deck
@@ -21,9 +21,9 @@ Decks: TypeAlias = tuple[Counts | None, ...]
 """The copies left of each card; None for a deck that will not be drawn from again."""
 
 
-class Dealer:
-    def __init__(self, forks: Forks) -> None:
-        self.forks, self.runner, self.classes = forks, forks.runner, forks.lessons.classes
+class DeckMoves:
+    def __init__(self, moves: Moves) -> None:
+        self.moves, self.runner, self.classes = moves, moves.runner, moves.abstraction.classes
         self.decks = self.runner.program.decks
         self._alike = [alike_cards(self.runner.program, deck) for deck in self.decks]
         for at, alike in enumerate(self._alike):
@@ -56,7 +56,7 @@ class Dealer:
         draw = requested(runner.machine, name, position.args)
         if name != "draw" and not again:
             if (position, left) not in self._last_deals:
-                self._last_deals[position, left] = self.forks.several(position, draw)
+                self._last_deals[position, left] = self.moves.several(position, draw)
             return [(move, None) for move in self._last_deals[position, left]]
         found: dict[tuple[Hop, Counts | None], list[Value]] = {}
         for cards, weight in self._dealt(draw):
@@ -66,7 +66,7 @@ class Dealer:
             found.setdefault((hop, _without(left, cards) if again else None), [0, outcome])[0] += weight
         total = comb(sum(draw.weights), draw.count)
         return [
-            (Move(fmpq(weight, total), runner.step(hop.deed), hop.to, outcome), after)
+            (Move(fmpq(weight, total), runner.step(hop.reward), hop.to, outcome), after)
             for (hop, after), (weight, outcome) in found.items()
         ]
 
@@ -86,13 +86,12 @@ class Dealer:
             first: dict[Hashable, int] = {}
             split = tuple(first.setdefault((classes[at], signs[each]), at) for at, each in enumerate(alike))
             if split != classes:
-                self.classes[deck] = split
-                raise Rebuild
+                raise Refine(self.decks[deck], (deck, split))
         self._checked.add(position)
 
     def _sign(self, position: Position, at: int) -> Hashable:
         """Something that is equal for two cards only if this draw treats them alike."""
-        card, without = position.args[0].cards[at][0], position.args[-1]
+        card, without = position.args[0].cards[at][0], position.args[1]
         if position.op.name != "draw" or not isinstance(without, tuple):
             return at
         try:

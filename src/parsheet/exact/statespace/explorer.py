@@ -7,18 +7,20 @@ from typing import TypeAlias
 
 from parsheet.errors import ClusterError, GameError, OutOfReach
 from parsheet.exact.algebra.scalars import ONE
-from parsheet.exact.statespace.abstract_values import Signal, Unlisted, frozen
+from parsheet.exact.passes.pipeline import Rewritten
+from parsheet.exact.signals import Signal
+from parsheet.exact.statespace.abstract_values import Unlisted, frozen
 from parsheet.exact.statespace.abstraction import Abstraction
-from parsheet.exact.statespace.deck_moves import Dealer, Decks
+from parsheet.exact.statespace.deck_moves import DeckMoves, Decks
 from parsheet.exact.statespace.graph import UNIT, Entry, Exit, Graph, Node, Rule, told
-from parsheet.exact.statespace.moves import Forks
+from parsheet.exact.statespace.moves import Moves
 from parsheet.exact.statespace.positions import Position, Runner, Site, free_serials
 from parsheet.exact.statespace.transitions import NOTHING
 from parsheet.machine.draws import options
 from parsheet.model.values import Value, brief
 from parsheet.rules.effects import Footprint
 from parsheet.rules.flatten import stack_depth
-from parsheet.rules.ir import Function, Program
+from parsheet.rules.ir import Function
 from parsheet.rules.operations import FAULTS, explain
 from parsheet.runtime.budget import Budget
 
@@ -32,20 +34,21 @@ _CUT = Exit(None, (), (), True)
 _UNSTARTED = object()
 
 
-class Table:
+class MoveTable:
     """Everything about a program that stays true from one graph of it to the next."""
 
-    def __init__(self, program: Program, work: Budget, lessons: Abstraction) -> None:
-        self.program, self.work, self.lessons = program, work, lessons
-        self.footprint = Footprint(program)
-        self.runner = Runner(program, self.footprint, work)
-        self.forks = Forks(self.runner, self.footprint, lessons)
-        self.dealer = Dealer(self.forks)
+    def __init__(self, rewritten: Rewritten, work: Budget, abstraction: Abstraction) -> None:
+        self.rewritten, self.program = rewritten, rewritten.program
+        self.work, self.abstraction = work, abstraction
+        self.footprint = Footprint(self.program)
+        self.runner = Runner(self.program, self.footprint, work)
+        self.moves = Moves(self.runner, self.footprint, abstraction)
+        self.deck_moves = DeckMoves(self.moves)
 
 
 class Explorer:
     def __init__(
-        self, table: Table, policy: Policy | None = None, onward: Callable[[Memory], Iterable[Memory]] | None = None
+        self, table: MoveTable, policy: Policy | None = None, onward: Callable[[Memory], Iterable[Memory]] | None = None
     ) -> None:
         """`onward` gives, for the memory that a root leaves, those from which further roots start."""
         self.table, self.policy, self.onward = table, policy, onward
@@ -61,7 +64,7 @@ class Explorer:
         """What long numbers and tuples take up, in nodes."""
 
     def root(self, function: Function, memory: Memory) -> Entry:
-        decks = self.table.dealer.merged(self.runner.machine.full_decks)
+        decks = self.table.deck_moves.merged(self.runner.machine.full_decks)
         return self._entry(function, [], memory, decks, frozenset(), False, True)
 
     def run(self, most_nodes: int) -> bool:
@@ -84,7 +87,7 @@ class Explorer:
                 position = graph.nodes[at].position
                 assert position
                 error.where = error.where or graph.program.where(position.op.line)
-                self.cut(at, self.table.lessons.cuts.setdefault(position.site, error))
+                self.cut(at, self.table.abstraction.cuts.setdefault(position.site, error))
             except (GameError, *FAULTS) as fault:
                 raise self._explained(fault, at, exit_node) from None
             if self._rules > self._booked + 2000:
@@ -124,7 +127,7 @@ class Explorer:
         sources = (nodes[rule[0]].position for rules in self.graph.rules for rule in rules if rule[0])
         sites = Counter(each.site for each in sources if each and not each.cut)
         sites = sites or Counter(position.site for _, position in self.graph.positions())
-        return max(sites, key=lambda site: (site not in self.table.lessons.cuts, sites[site]))
+        return max(sites, key=lambda site: (site not in self.table.abstraction.cuts, sites[site]))
 
     def _explained(self, fault: Exception, at: int, exit_node: int) -> GameError:
         position = self.graph.nodes[at].position
@@ -142,20 +145,20 @@ class Explorer:
         entry, position, decks, _, _ = self.graph.nodes[at]
         assert position
         self.runner.outcome = _UNSTARTED
-        if why := position.cut or self.table.lessons.cuts.get(position.site):
+        if why := position.cut or self.table.abstraction.cuts.get(position.site):
             self.cut(at, why)
         elif position.op.name == "call" and not position.fork:
             self._call(at, entry, position, decks)
         elif position.op.name == "choose":
             self._choose(at, entry, position, decks)
-        elif decks and not position.fork and (deck := self.table.dealer.deck_of(position)) is not None:
+        elif decks and not position.fork and (deck := self.table.deck_moves.deck_of(position)) is not None:
             function, pc, _ = position.frames[0]
             left, again = decks[deck], deck in entry.kept or deck in self.footprint.decks_from(function, pc + 1)
             assert left is not None
-            for (scale, step, to, outcome), after in self.table.dealer.deals(position, deck, left, again):
+            for (scale, step, to, outcome), after in self.table.deck_moves.deals(position, deck, left, again):
                 self._link(entry, to, (*decks[:deck], after, *decks[deck + 1 :]), (at, UNIT, scale, step), outcome)
         else:
-            for scale, step, to, outcome in self.table.forks.moves(position):
+            for scale, step, to, outcome in self.table.moves.moves(position):
                 self._link(entry, to, decks, (at, UNIT, scale, step), outcome)
 
     def _choose(self, at: int, entry: Entry, position: Position, decks: Decks) -> None:
@@ -170,8 +173,8 @@ class Explorer:
         for index in [self.policy(position, decks)] if self.policy else range(len(offered)):
             if index not in position.hops:
                 position.hops[index] = self.runner.after(position, offered[index])
-            deed, to = position.hops[index]
-            rule = (at, UNIT, ONE, self.runner.step(deed))
+            reward, to = position.hops[index]
+            rule = (at, UNIT, ONE, self.runner.step(reward))
             reached = self._link(entry, to, decks, rule, offered[index])
             if self.policy is None:
                 self.graph.options[at].append((self.graph.rules[reached].pop()[3], reached))
@@ -191,13 +194,13 @@ class Explorer:
         decks = tuple([each if at in dealt else None for at, each in enumerate(decks)])
         key = (function, frozen(args), frozen(memory), decks, kept & dealt, is_wanted, is_root)
         if key not in self._entries:
-            deed, to = self.runner.start(function, args, memory)
+            reward, to = self.runner.start(function, args, memory)
             entry = self._entries[key] = Entry(function, memory, kept & dealt, is_wanted)
             self.graph.entries.append(entry)
             if is_root:
                 self._roots.add(entry)
                 self.graph.roots.append(entry)
-            entry.start = self._link(entry, to, decks, (UNIT, UNIT, ONE, self.runner.step(deed)), None)
+            entry.start = self._link(entry, to, decks, (UNIT, UNIT, ONE, self.runner.step(reward)), None)
         return self._entries[key]
 
     def _call(self, at: int, entry: Entry, position: Position, decks: Decks) -> None:
@@ -223,11 +226,11 @@ class Explorer:
             cells = self.footprint.cells(called.function)
             memory = tuple([memory[cell] if cell in cells else each for cell, each in enumerate(position.memory)])
             position.hops[key] = self.runner.after(position, value, memory)
-        deed, to = position.hops[key]
+        reward, to = position.hops[key]
         if decks:
             dealt = self.footprint.decks_from(called.function, 0)
             decks = tuple([left[deck] if deck in dealt else each for deck, each in enumerate(decks)])
-        self._link(entry, to, decks, (at, exit_node, ONE, self.runner.step(deed)), exit_node)
+        self._link(entry, to, decks, (at, exit_node, ONE, self.runner.step(reward)), exit_node)
 
     def _link(self, entry: Entry, to: Position, decks: Decks, rule: Rule, outcome: Value) -> int:
         if decks:

@@ -19,7 +19,8 @@ from parsheet.exact.statespace.deck_moves import Decks
 from parsheet.exact.statespace.positions import Position
 from parsheet.exact.statespace.transitions import Step
 from parsheet.model.values import Value, brief
-from parsheet.rules.ir import RANDOM, UNCOUNTED, Function, Program
+from parsheet.rules.ir import UNCOUNTED, Function, Program
+from parsheet.rules.ops import RANDOM
 
 UNIT = 0
 """The node of the empty path: the source of a start's rule, and the callee of a rule with no call."""

@@ -9,14 +9,14 @@ from math import lcm
 
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exact.enumeration.draw_sums import sums_of
-from parsheet.exact.enumeration.scan import Hands
-from parsheet.exact.statespace.abstract_pool import Pool
-from parsheet.exact.statespace.abstract_roll import Beyond, Paid, Tail, roll_of
+from parsheet.exact.enumeration.jobs import Hands
+from parsheet.exact.statespace.abstract_pool import AbstractPool
+from parsheet.exact.statespace.abstract_roll import AbstractRoll, Paid, Tail, roll_of
 from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.exact.statespace.abstraction import MAX_THRESHOLD, Abstraction
 from parsheet.exact.statespace.positions import Hop, Move, Position, Runner, free_serials, tell
-from parsheet.exact.statespace.scan_moves import Scanner
-from parsheet.exact.statespace.spin_moves import Spins
+from parsheet.exact.statespace.scan_moves import ScanMoves
+from parsheet.exact.statespace.spin_moves import SpinMoves
 from parsheet.exact.statespace.transitions import Reward, Term
 from parsheet.machine.draws import Draw, probability, requested
 from parsheet.machine.window import Terms
@@ -30,11 +30,11 @@ FEW_HANDS, MANY_HANDS = 300, 20_000
 _SCANNABLE, _HANDS_A_STATE = 50_000_000, 4_000
 
 
-class Forks:
-    def __init__(self, runner: Runner, footprint: Footprint, lessons: Abstraction) -> None:
-        self.runner, self.lessons, self.program = runner, lessons, runner.program
-        self.scanner = Scanner(runner, footprint, lessons)
-        self.spins = Spins(runner, self.scanner, lessons)
+class Moves:
+    def __init__(self, runner: Runner, footprint: Footprint, abstraction: Abstraction) -> None:
+        self.runner, self.abstraction, self.program = runner, abstraction, runner.program
+        self.scanner = ScanMoves(runner, footprint, abstraction)
+        self.spins = SpinMoves(runner, self.scanner, abstraction)
         self._tails: dict[Hashable, Tail] = {}
         self._walked: Counter[Hashable] = Counter()
 
@@ -48,7 +48,7 @@ class Forks:
         name, args = position.op.name, position.args
         if position.fork:
             subject = position.fork.subject
-            return self._paid(position, subject) if isinstance(subject, Beyond) else self._revealed(position)
+            return self._paid(position, subject) if isinstance(subject, AbstractRoll) else self._revealed(position)
         if name == "spin":
             return self.spins.moves(position, Terms.checked(*args, self.program.bet))  # type: ignore[call-arg]
         if name == "odds":
@@ -68,10 +68,10 @@ class Forks:
     def _gathered(self, hops: Iterable[tuple[Value, int, Hop]]) -> list[Move]:
         terms: dict[Position, list[Term]] = {}
         outcomes, total = {}, 0
-        for outcome, weight, (deed, to) in hops:
+        for outcome, weight, (reward, to) in hops:
             if to not in terms:
                 terms[to], outcomes[to] = [], outcome
-            terms[to].append((weight, deed, None))
+            terms[to].append((weight, reward, None))
             total += weight
         return self.runner.gathered(terms, outcomes, total)
 
@@ -81,10 +81,10 @@ class Forks:
         if position.op.name == "total":
             sums = sums_of(hands, work)
             return self._paid_at_once(position, sums) or self._following(position, sums.items())
-        if hands.size > FEW_HANDS and position.site not in self.lessons.listed and not self.spins.chooses:
-            remembers = position.site in self.lessons.remembering
+        if hands.size > FEW_HANDS and position.site not in self.abstraction.listed and not self.spins.chooses:
+            remembers = position.site in self.abstraction.remembering
             return self._following(
-                position, [(Pool.drawn(position.site, hands, remembers, *free_serials(position, 1)), 1)]
+                position, [(AbstractPool.drawn(position.site, hands, remembers, *free_serials(position, 1)), 1)]
             )
         if hands.size > MANY_HANDS:
             return self.scanner.moves(position, hands)
@@ -104,7 +104,7 @@ class Forks:
             return None
         name, others = text(label.value), dict(rest.pays)
         before, count = others.pop(name, (0, 0))
-        self.runner.work.spend(len(sums) * 3e-6, "following every case")
+        self.runner.work.spend(len(sums) * 3e-6, "listing every outcome")
 
         def paying(amount: Number) -> Reward:
             pays = ((name, (before + amount, count + 1)), *others.items())
@@ -116,7 +116,7 @@ class Forks:
 
     def _revealed(self, position: Position) -> list[Move]:
         assert position.fork
-        pool: Pool = position.fork.subject
+        pool: AbstractPool = position.fork.subject
         asked = position.fork.detail
         if position.op.name == "index" and pool.hands.size <= _SCANNABLE:
             # Rules that walk through a hand and keep what they see make a state for every way that it can begin.
@@ -142,24 +142,24 @@ class Forks:
         if not throws:
             return self._following(position, [(0, 1)])
         site, roll = (position.site, dice), roll_of(dice, throws)
-        if (reach := self.lessons.thresholds.get(site, 1)) > MAX_THRESHOLD:
+        if (reach := self.abstraction.thresholds.get(site, 1)) > MAX_THRESHOLD:
             raise OutOfReach(f"the rules tell apart more than {MAX_THRESHOLD:,} outcomes of the dice {dice.name!r}")
         start = max(roll.least + reach, 1)
         listed = roll.chances(start - 1)
         tail = self._tails.setdefault((site, throws), Tail.past(site, roll, listed, start))
-        outcomes = [*listed.items(), (Beyond(start, ((free_serials(position, 1)[0], tail, 1),)), tail.chance)]
+        outcomes = [*listed.items(), (AbstractRoll(start, ((free_serials(position, 1)[0], tail, 1),)), tail.chance)]
         scale = lcm(*(chance.denominator for _, chance in outcomes))
         return self._following(position, [(outcome, int(chance * scale)) for outcome, chance in outcomes])
 
-    def _paid(self, position: Position, beyond: Beyond) -> list[Move]:
+    def _paid(self, position: Position, roll: AbstractRoll) -> list[Move]:
         for function, pc, values in position.frames:
             for register, value in zip(function.live[pc], values, strict=True):
                 is_needed = register in function.live[pc + 1] and register != function.code[pc].target
-                if is_needed and isinstance(value, Beyond) and value.serials & beyond.serials:
+                if is_needed and isinstance(value, AbstractRoll) and value.serials & roll.serials:
                     raise OutOfReach("an exploding roll is paid, and then used again")
-        deed, to = self.runner.after(position, None)
-        paid = deed._replace(total=tidy(deed.total + beyond.floor), hit=True)
-        return self.runner.gathered({to: [(1, paid, Paid(beyond, text(position.args[1])))]}, {to: None}, 1)
+        reward, to = self.runner.after(position, None)
+        paid = reward._replace(total=tidy(reward.total + roll.floor), hit=True)
+        return self.runner.gathered({to: [(1, paid, Paid(roll, text(position.args[1])))]}, {to: None}, 1)
 
 
 def _hands(draw: Draw) -> Hands:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from flint import fmpq
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.statespace.abstract_pool import Pool
-from parsheet.exact.statespace.abstract_values import Fork, Refused, Signal, Unlisted, WaryMachine, frozen
+from parsheet.exact.signals import Fork, Refused, Signal
+from parsheet.exact.statespace.abstract_pool import AbstractPool
+from parsheet.exact.statespace.abstract_values import AbstractMachine, Unlisted, frozen
 from parsheet.exact.statespace.transitions import IDLE, NOTHING, Reward, Step, Term
 from parsheet.machine.interpreter import Frame, Machine
 from parsheet.machine.ledger import Ledger
@@ -46,7 +47,7 @@ class Move(NamedTuple):
 @dataclass(eq=False, slots=True)
 class Position:
     frames: tuple[Paused, ...]
-    """One, unless a stand-in stopped the machine inside a call."""
+    """One, unless an abstract value stopped the machine inside a call."""
     memory: tuple[Value, ...]
     op: Op
     args: list[Value]
@@ -64,7 +65,7 @@ class Position:
 
 
 class Hop(NamedTuple):
-    deed: Reward
+    reward: Reward
     to: Position
 
 
@@ -72,7 +73,7 @@ class Runner:
     def __init__(self, program: Program, footprint: Footprint, work: Budget) -> None:
         self.program, self.work = program, work
         self.machine = Machine(program, footprint.forking)
-        self._wary = WaryMachine(program, footprint.forking)
+        self._abstract = AbstractMachine(program, footprint.forking)
         self.positions: dict[Hashable, Position] = {}
         self._steps: dict[Reward, Step] = {IDLE: NOTHING}
         self._sums: dict[tuple[Term, ...], Step] = {}
@@ -84,7 +85,7 @@ class Runner:
 
     def after(self, position: Position, outcome: Value, memory: tuple[Value, ...] | None = None) -> Hop:
         """Give a position's op its result, and run on."""
-        machine = self._wary if position.serials or isinstance(outcome, Unlisted) else self.machine
+        machine = self._abstract if position.serials or isinstance(outcome, Unlisted) else self.machine
         self.outcome = outcome
         frames = self._thawed(machine, position)
         frames[-1].resume(outcome)
@@ -92,23 +93,23 @@ class Runner:
 
     def edited(self, position: Position, edit: Callable[[list[Frame]], None], memory: tuple[Value, ...]) -> Hop:
         """Change a position's frames, and run on."""
-        machine = self._wary if position.serials else self.machine
+        machine = self._abstract if position.serials else self.machine
         frames = self._thawed(machine, position)
         edit(frames)
         return self._run(machine, frames, memory)
 
-    def step(self, deed: Reward) -> Step:
-        if deed not in self._steps:
-            self._steps[deed] = Step(((1, deed, None),))
-        return self._steps[deed]
+    def step(self, reward: Reward) -> Step:
+        if reward not in self._steps:
+            self._steps[reward] = Step(((1, reward, None),))
+        return self._steps[reward]
 
     def gathered(self, terms: dict[Position, list[Term]], outcomes: dict[Position, Value], total: int) -> list[Move]:
         """One move to each position, from terms whose weights are out of `total`."""
         moves = []
         for to, each in terms.items():
-            _, deed, prize = each[0]
-            if prize is None and all(other is None and done is deed for _, done, other in each):
-                moves.append(Move(fmpq(sum(term[0] for term in each), total), self.step(deed), to, outcomes[to]))
+            _, reward, prize = each[0]
+            if prize is None and all(other is None and done is reward for _, done, other in each):
+                moves.append(Move(fmpq(sum(term[0] for term in each), total), self.step(reward), to, outcomes[to]))
                 continue
             key = tuple(each)
             if key not in self._sums:
@@ -133,22 +134,24 @@ class Runner:
         signal: Signal | None = None
         try:
             frame = machine.advance(frames)
-            if machine is self._wary and frame.op.name != "return":
+            if machine is self._abstract and frame.op.name != "return":
                 for each in frame.args:
                     if isinstance(each, Unlisted):
                         raise each.escaped()
         except (Fork, Refused) as stop:
             signal = stop
-        self.work.spend(_RUN + _OP * (machine.steps - before), "following every case")
-        return Hop(Reward.of(ledger), self._paused(frames, tuple(machine.memory), signal, machine is self._wary))
+        self.work.spend(_RUN + _OP * (machine.steps - before), "listing every outcome")
+        return Hop(Reward.of(ledger), self._paused(frames, tuple(machine.memory), signal, machine is self._abstract))
 
-    def _paused(self, frames: list[Frame], memory: tuple[Value, ...], signal: Signal | None, wary: bool) -> Position:
+    def _paused(
+        self, frames: list[Frame], memory: tuple[Value, ...], signal: Signal | None, is_abstract: bool
+    ) -> Position:
         if isinstance(signal, Refused):
             cut = signal.detail
             cut.where = cut.where or self.program.where(frames[-1].op.line)
             paused = Paused(frames[0].routine.function, frames[0].pc, ())
             return self.positions.setdefault((paused, None), Position((paused,), (), frames[0].op, [], _NONE, cut=cut))
-        if signal and isinstance(signal.subject, Pool):
+        if signal and isinstance(signal.subject, AbstractPool):
             tell(frames, signal.subject.serial, signal.subject.forgetting())
         stack = []
         key: list[Hashable] = [frozen(memory)]
@@ -161,7 +164,7 @@ class Runner:
         if found is None:
             alive = (
                 [each.serials for paused in stack for each in paused.values if isinstance(each, Unlisted)]
-                if wary
+                if is_abstract
                 else []
             )
             found = Position(tuple(stack), memory, frames[-1].op, frames[-1].args, _NONE.union(*alive))
@@ -177,8 +180,10 @@ def tell(frames: list[Frame], serial: int, known: Value) -> None:
     """Give every slice of one pool the same knowledge."""
     for frame in frames:
         for at, value in enumerate(frame.registers):
-            if type(value) is Pool and value.serial == serial:
-                frame.registers[at] = Pool(value.site, value.hands, value.remembers, serial, known, value.places)
+            if type(value) is AbstractPool and value.serial == serial:
+                frame.registers[at] = AbstractPool(
+                    value.site, value.hands, value.remembers, serial, known, value.places
+                )
 
 
 def free_serials(position: Position, count: int) -> list[int]:

@@ -1,111 +1,136 @@
-"""Gets from a program to its graph: rewrites it, explores it, and starts again when that teaches something.
+"""Gets from a program to its graph: the one loop that tries again.
 
-A graph with too many states is cut where they crowd, so that the figures before the cut stay exact.
+An attempt rewrites the program by a plan of passes and explores it, up to some states. A `Refine` signal says that
+the abstraction was too coarse, or that a pass assumed too much, and the attempt starts again. Any other failure leads
+to the next attempt. The last ones cut the graph where its states crowd, so that the figures before a cut stay exact.
 """
 
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias, TypeVar
 
-from parsheet.errors import GameError, OutOfReach
-from parsheet.exact.markov.divergence import check_growth
-from parsheet.exact.passes.branching_process import NO_COUNTER, with_retriggers
-from parsheet.exact.passes.dead_sums import without_idle_sums
-from parsheet.exact.passes.loop_bodies import with_shared_passes
-from parsheet.exact.statespace.abstract_values import Insufficient, Rebuild
+from parsheet.errors import ClusterError, GameError, OutOfReach
+from parsheet.exact.passes.assumptions import Unproved
+from parsheet.exact.passes.pipeline import USUAL, WITH_STATE, Plan, rewritten
+from parsheet.exact.signals import Refine
 from parsheet.exact.statespace.abstraction import Abstraction
-from parsheet.exact.statespace.explorer import Explorer, Policy, Table
+from parsheet.exact.statespace.explorer import Explorer, MoveTable, Policy
+from parsheet.model.sources import Deck
 from parsheet.rules.ir import Program
 from parsheet.runtime.budget import Budget
 
-Survey: TypeAlias = Callable[[Table, Policy | None, int], tuple[Explorer, bool]]
+T = TypeVar("T")
+Survey: TypeAlias = Callable[[MoveTable, Policy | None, int], tuple[Explorer, bool]]
 """Explores from the roots that matter, up to a number of nodes, and says whether the graph is whole."""
 GLANCE, FIRST_LOOK = 2_000, 30_000
 NODES_PER_SECOND = 3_000
 """The states allowed for each second of the budget. Each takes about a kilobyte."""
+MOST_CUTS = 12
 
 
-def survey_rounds(table: Table, policy: Policy | None, most_nodes: int) -> tuple[Explorer, bool]:
+def survey_rounds(table: MoveTable, policy: Policy | None, most_nodes: int) -> tuple[Explorer, bool]:
     program = table.program
     explorer = Explorer(table, policy, (lambda memory: [memory]) if program.remembers else None)
     explorer.root(program.functions[program.entry], program.memory)
     return explorer, explorer.run(most_nodes)
 
 
+class Attempt(NamedTuple):
+    builder: "Builder"
+    plan: Plan
+    most_nodes: int
+    if_unfinished: Callable[[Explorer], None] = lambda _: None
+    cutting: bool = False
+    """Whether it follows a failure, and cuts the graph for the next attempt if it is unfinished too."""
+
+
+@dataclass(eq=False)
 class Builder:
-    def __init__(self, program: Program, work: Budget, lessons: Abstraction, survey: Survey = survey_rounds) -> None:
-        self.program, self.work, self.lessons, self.survey = without_idle_sums(program), work, lessons, survey
-        self.most_nodes = max(FIRST_LOOK, int(work.seconds * NODES_PER_SECOND))
-        self._plain: frozenset[str] = frozenset()
-        self._tables: dict[bool, Table] = {}
+    """One program, and what has been learned of it."""
 
-    def look(self, most_nodes: int) -> tuple[Explorer, bool]:
-        """The graph as far as some nodes, and whether that is all of it."""
-        explorer, done = self._explored(False, most_nodes)
-        if not done and self._table(True).program.functions.keys() != explorer.table.program.functions.keys():
-            other, done = self._explored(True, most_nodes)
-            explorer = other if done else explorer
-        return explorer, done
+    program: Program
+    work: Budget
+    abstraction: Abstraction
+    plan: Plan = USUAL
+    survey: Survey = survey_rounds
+    is_shortcut: bool = False
+    """Whether only a graph with no cuts will do. Faults are then left for the rules as they are written to tell."""
+    _tables: dict[Plan, MoveTable] = field(default_factory=dict)
 
-    def whole(self) -> Explorer:
-        """The graph, in which only single steps that are out of reach are cut. Raises if it has too many states."""
-        explorer, done = self.look(FIRST_LOOK)
-        if not done:
-            self.check_growth(explorer)
-            explorer, done = self._explored(False, self.most_nodes)
-        if not done:
-            raise self._too_many(explorer)
-        return explorer
+    def looks(self, most_nodes: int, if_unfinished: Callable[[Explorer], None] = lambda _: None) -> list[Attempt]:
+        """Loops that carry other state than their counter are rewritten only if the graph is too large without."""
+        return [Attempt(self, self.plan, most_nodes, if_unfinished), Attempt(self, self.plan | WITH_STATE, most_nodes)]
 
-    def partial(self, why: OutOfReach) -> Explorer:
-        """The graph after `whole` has raised, cut wherever its states crowd."""
-        for _ in range(12):
-            self.work.refund(self.work.portion("after cutting") - self.work.left)
-            explorer, done = self._explored(False, FIRST_LOOK)
-            if done:
-                return explorer
-            self.lessons.cuts[explorer.crowded()] = why
-        raise why
+    def whole(self, after_first_look: Callable[[Explorer], None] = lambda _: None) -> list[Attempt]:
+        """The attempts at a graph in which only single steps that are out of reach are cut."""
+        most_nodes = max(FIRST_LOOK, int(self.work.seconds * NODES_PER_SECOND))
+        return [*self.looks(FIRST_LOOK, after_first_look), Attempt(self, self.plan, most_nodes)]
 
-    def as_written(self, most_nodes: int) -> Explorer | None:
-        """The graph of the program with its loops as they are, unless it has more nodes than this."""
-        self._tables[False] = Table(self.program, self.work, self.lessons)
-        explorer, done = self._explored(False, most_nodes)
-        return explorer if done else None
+    def partial(self) -> list[Attempt]:
+        return [Attempt(self, self.plan, FIRST_LOOK, cutting=True)] * MOST_CUTS
 
-    def check_growth(self, explorer: Explorer) -> None:
-        """Raise if an unfinished graph shows that the mean or the variance is infinite."""
-        if self.program.cap is None and not explorer.graph.options and not self.program.remembers:
-            explorer.close(OutOfReach("unfinished"))
-            check_growth(explorer.graph, self.work.share("divergence"))
+    def table(self, plan: Plan) -> MoveTable:
+        if plan not in self._tables:
+            made = rewritten(self.program, plan, self.abstraction.unproved)
+            self._tables[plan] = MoveTable(made, self.work, self.abstraction)
+        return self._tables[plan]
 
-    def _too_many(self, explorer: Explorer) -> OutOfReach:
-        name, pc = explorer.crowded()
-        function, states = explorer.table.program.functions[name], len(explorer.graph.nodes)
-        live = [function.registers[each] for each in function.live[pc]] + list(self.program.memory_names)
-        named = ", ".join(dict.fromkeys(each for each in live if each.isidentifier()))
-        cause = f"the game has more states than a budget of {self.work.seconds:g} s allows ({states:,} so far)"
-        return OutOfReach(
-            cause + (f", most of them here, by {named}" if named else ""), self.program.where(function.code[pc].line)
-        )
-
-    def _table(self, carrying: bool) -> Table:
-        if carrying not in self._tables:
-            program = with_shared_passes(with_retriggers(self.program, carrying=carrying, plain=self._plain))
-            self._tables[carrying] = Table(program, self.work, self.lessons)
-        return self._tables[carrying]
-
-    def _explored(self, carrying: bool, most_nodes: int) -> tuple[Explorer, bool]:
+    def explored(self, plan: Plan, most_nodes: int) -> tuple[Explorer, bool]:
         while True:
-            table = self._table(carrying)
+            table = self.table(plan)
+            if not plan - USUAL <= table.rewritten.fired:
+                raise _NothingNew
             try:
                 return self.survey(table, None, most_nodes)
-            except Rebuild:
-                pass
-            except Insufficient as need:
-                self.lessons.learn(need)
-                self._tables[carrying] = Table(table.program, self.work, self.lessons)
-            except GameError as error:
-                if not error.cause.startswith(NO_COUNTER):
-                    raise
-                self._plain |= {error.cause.removeprefix(NO_COUNTER).partition(";")[0]}
-                self._tables.clear()
+            except Refine as need:
+                self.abstraction.refine(need)
+                if isinstance(need.subject, Unproved):
+                    self._tables.clear()
+                elif not isinstance(need.subject, Deck):  # What follows a card does not depend on the classes.
+                    del self._tables[plan]
+
+
+class _NothingNew(Exception):
+    """A plan's optional passes leave the program as another attempt has it."""
+
+
+def first_of(attempts: Iterable[Attempt], read: Callable[[Explorer, Builder], T]) -> T:
+    """What `read` makes of the first finished graph that it does not find out of reach."""
+    why, given_up = OutOfReach("the game has too many states"), set[Builder]()
+    for builder, plan, most_nodes, if_unfinished, cutting in attempts:
+        if builder in given_up:
+            continue
+        if cutting:
+            builder.work.refund(builder.work.portion("after cutting") - builder.work.left)
+        try:
+            explorer, done = builder.explored(plan, most_nodes)
+            if done:
+                given_up.add(builder)
+                if not (builder.is_shortcut and explorer.graph.cuts):
+                    return read(explorer, builder)
+            elif cutting:
+                builder.abstraction.cuts[explorer.crowded()] = why
+            else:
+                why = _too_many(explorer)
+                if_unfinished(explorer)
+        except _NothingNew:
+            pass
+        except OutOfReach as error:
+            why = error
+        except GameError as error:
+            if not builder.is_shortcut or isinstance(error, ClusterError):
+                raise
+            given_up.add(builder)
+    raise why
+
+
+def _too_many(explorer: Explorer) -> OutOfReach:
+    name, pc = explorer.crowded()
+    program, work = explorer.table.program, explorer.table.work
+    function, states = program.functions[name], len(explorer.graph.nodes)
+    live = [function.registers[each] for each in function.live[pc]] + list(program.memory_names)
+    named = ", ".join(dict.fromkeys(each for each in live if each.isidentifier()))
+    cause = f"the game has more states than a budget of {work.seconds:g} s allows ({states:,} so far)"
+    return OutOfReach(
+        cause + (f", most of them here, by {named}" if named else ""), program.where(function.code[pc].line)
+    )

@@ -1,6 +1,6 @@
 """What happens on one edge of the graph: the pays, wagers and marks between one fork and the next.
 
-A step is a weighted sum of deeds, joint with the place where it leads. A deed may come with a `Prize`, a further
+A step is a weighted sum of rewards, joint with the place where it leads. A reward may come with a `Prize`, a further
 pay whose amount is random and is worked out only as far as some figure needs.
 """
 
@@ -79,17 +79,17 @@ class Step:
     __slots__ = ("besides", "marks", "moves_money", "terms")
 
     def __init__(self, terms: tuple[Term, ...], besides: Mapping[Tally, Number] | None = None) -> None:
-        """`besides` are weighted sums that the deeds leave out."""
+        """`besides` are weighted sums that the rewards leave out."""
         self.terms, self.besides = terms, besides
-        self.moves_money = any(prize or deed.total or deed.wagered or deed.hit for _, deed, prize in terms)
-        self.marks = frozenset([name for _, deed, _ in terms for name, _ in deed.marks])
+        self.moves_money = any(prize or reward.total or reward.wagered or reward.hit for _, reward, prize in terms)
+        self.marks = frozenset([name for _, reward, _ in terms for name, _ in reward.marks])
 
     def seen(self, view: View) -> Iterator[tuple[int, Number, Prize | None]]:
         """The weight, the fixed amount and the prize of each term in a view."""
         avoiding = view.avoiding & self.marks
-        for weight, deed, prize in self.terms:
-            if not (view.quiet and deed.hit) and not (avoiding and any(name in avoiding for name, _ in deed.marks)):
-                yield weight, deed.total - deed.wagered if view.net else deed.total, prize
+        for weight, reward, prize in self.terms:
+            if not (view.quiet and reward.hit) and not (avoiding and any(name in avoiding for name, _ in reward.marks)):
+                yield weight, reward.total - reward.wagered if view.net else reward.total, prize
 
     def is_thinned(self, view: View) -> bool:
         """Whether a view may leave some of this step out."""
@@ -126,15 +126,15 @@ class Step:
         def add(tally: Tally, amount: Number) -> None:
             sums[tally] = sums.get(tally, 0) + amount
 
-        for weight, deed, prize in self.terms:
+        for weight, reward, prize in self.terms:
             mass = weight * prize.weight if prize else weight
-            for label, (amount, count) in deed.pays:
+            for label, (amount, count) in reward.pays:
                 add(("paid", label), mass * amount)
                 add(("pays", label), mass * count)
-            for name, count in deed.marks:
+            for name, count in reward.marks:
                 add(("marks", name), mass * count)
-            if deed.wagered:
-                add(WAGERED, mass * deed.wagered)
+            if reward.wagered:
+                add(WAGERED, mass * reward.wagered)
             for label, paid in prize.pays() if prize else ():
                 if isinstance(paid, OutOfReach):
                     lost[label] = paid
