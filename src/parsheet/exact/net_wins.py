@@ -89,7 +89,7 @@ def _chained(played: Round, play: Play, work: Budget) -> NetWins:
     solver, run, view, stake = played.solver, played.long_run, played.net, play.stake or 0
     played.require()
     if played.program.cap is not None and played.most > played.program.cap:
-        raise OutOfReach("the cap has too many cases together with the memory or the wagers", play.where)
+        raise OutOfReach("with a `cap` and also a memory or wagers, a round has too many totals to list", play.where)
     if len(played.graph.roots) > MOST_STATES:
         raise OutOfReach(f"the memory has more than {MOST_STATES:,} states", play.where)
     exits = [(state, at) for state, root in enumerate(played.graph.roots) for at in root.exits]

@@ -86,7 +86,7 @@ class Meters:
     def require_plain(self, *, independent: bool = True) -> None:
         """Raise unless the meters' ages are independent of the round that wins them."""
         if self.growing and (self.round.program.cap is not None or (independent and self.round.program.remembers)):
-            cause = "a progressive's meter is tied to the play's cap or memory"
+            cause = "this figure depends on the jackpot's meter together with the play's `cap` or `memory`"
             raise OutOfReach(cause, self.growing[0].jackpot.where)
 
     def require_above(self, amount: Number) -> None:

@@ -55,7 +55,7 @@ class Totals:
         if not self.is_capped:
             square = played.second(played.net) + self.meters.squared()
         elif played.net.net:
-            raise OutOfReach("the cap and the wagers together have too many cases")
+            raise OutOfReach("with both a `cap` and wagers, a round has too many totals to list")
         else:
             square = self._clipped(2)
         return (square - (self.mean - played.tally(WAGERED)) ** 2) / rational(self.stake or 1) ** 2
@@ -63,7 +63,7 @@ class Totals:
     def long_run_variance(self) -> Scalar | None:
         played = self.round
         if self.is_capped:
-            raise OutOfReach("the cap and the memory together have too many cases")
+            raise OutOfReach("the long run of a play with a `cap` and a memory or a jackpot has too many totals")
         if played.long_run:
             found = played.long_run.variance(played.net)
         else:
@@ -107,7 +107,7 @@ class Totals:
             self.meters.require_above(inf if played.net.net else stake)  # type: ignore[arg-type]
         if self.cap is not None and (played.net.net or self.cap <= stake) and self.is_capped:
             if played.net.net:
-                raise OutOfReach("the cap and the wagers together have too many cases")
+                raise OutOfReach("with both a `cap` and wagers, a round has too many totals to list")
             below = self._up_to_cap(PAYS).chance(lambda win: win < stake) if self.cap == stake else ONE
             return ZERO, 1 - below, below
         try:

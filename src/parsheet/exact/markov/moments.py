@@ -122,7 +122,9 @@ class Solver:
             return least(equations, self.work)
         except Diverges:
             if not is_whole:
-                raise OutOfReach("the game's equations are too near to diverging to be solved") from None
+                raise OutOfReach(
+                    "a feature comes so near to never ending that its chances cannot be worked out"
+                ) from None
             raise runaway(self.graph, equations, known, self.work) from None
 
     def check_ends(self) -> None:

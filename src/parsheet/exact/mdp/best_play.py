@@ -137,7 +137,7 @@ def finder(table: MoveTable, graph: Graph) -> Callable[[Choice], int]:
             key = (choice.pc, frozen(seen(choice.values, whole)), frozen(seen(memory, whole)), decks)
             if key in nodes:
                 return nodes[key]
-        raise GameError("the best choice here was not worked out, as it rests on windows of several kinds")
+        raise GameError("the best choice cannot be looked up for the windows that the player has seen here")
 
     return find
 

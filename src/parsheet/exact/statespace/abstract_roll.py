@@ -1,6 +1,6 @@
 """Exploding dice, which have no last outcome and are never cut short.
 
-Outcomes up to a threshold are listed. All the rest are one abstract value, `AbstractRoll`, which can be added to, multiplied,
+Outcomes up to a threshold are listed. All the rest are one `AbstractRoll`, which can be added to, multiplied,
 compared with numbers below it, and paid: its moments are those of the whole roll less those of the listed part.
 
 A handful is a chain over how many dice are still exploding. Those that stop are the lowest of the rest, so each
@@ -91,7 +91,7 @@ class Roll:
     def chances(self, up_to: int) -> dict[int, Number]:
         length, total = max(up_to - self.least + 1, 0), fmpq_poly([1])
         if length > MAX_LISTED:
-            raise OutOfReach(f"an exploding roll would be listed past the limit of {MAX_LISTED:,} outcomes")
+            raise OutOfReach(f"this needs more than {MAX_LISTED:,} outcomes of an exploding roll to be listed")
         for part, copies in self.parts:
             total = total.mul_low(part.series(length).pow_trunc(copies, length), length)
         return {self.least + at: as_number(chance) for at, chance in enumerate(total.coeffs()) if chance}
@@ -201,8 +201,8 @@ class AbstractRoll(Unlisted):
 
 
 @dataclass(frozen=True)
-class Paid:
-    """The `Prize` of paying a `AbstractRoll`, apart from its floor."""
+class PaidRoll:
+    """The `Prize` of paying an `AbstractRoll`, apart from its floor."""
 
     roll: AbstractRoll
     label: str

@@ -27,7 +27,7 @@ class AbstractValue(ABC):
 
 
 class Unlisted(AbstractValue):
-    """An abstract value for a tuple or a number. It lives only in registers, where `AbstractMachine` sees each use of it."""
+    """An abstract tuple or number. It lives only in registers, where `AbstractMachine` sees each use of it."""
 
     @property
     @abstractmethod

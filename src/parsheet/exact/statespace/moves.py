@@ -11,7 +11,7 @@ from parsheet.errors import GameError, OutOfReach
 from parsheet.exact.enumeration.draw_sums import sums_of
 from parsheet.exact.enumeration.jobs import Hands
 from parsheet.exact.statespace.abstract_pool import AbstractPool
-from parsheet.exact.statespace.abstract_roll import AbstractRoll, Paid, Tail, roll_of
+from parsheet.exact.statespace.abstract_roll import AbstractRoll, PaidRoll, Tail, roll_of
 from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.exact.statespace.abstraction import MAX_THRESHOLD, Abstraction
 from parsheet.exact.statespace.positions import Hop, Move, Position, Runner, free_serials, tell
@@ -156,10 +156,10 @@ class Moves:
             for register, value in zip(function.live[pc], values, strict=True):
                 is_needed = register in function.live[pc + 1] and register != function.code[pc].target
                 if is_needed and isinstance(value, AbstractRoll) and value.serials & roll.serials:
-                    raise OutOfReach("an exploding roll is paid, and then used again")
+                    raise OutOfReach("an exploding roll is used again after it is paid; pay it last")
         reward, to = self.runner.after(position, None)
         paid = reward._replace(total=tidy(reward.total + roll.floor), hit=True)
-        return self.runner.gathered({to: [(1, paid, Paid(roll, text(position.args[1])))]}, {to: None}, 1)
+        return self.runner.gathered({to: [(1, paid, PaidRoll(roll, text(position.args[1])))]}, {to: None}, 1)
 
 
 def _hands(draw: Draw) -> Hands:
