@@ -180,7 +180,7 @@ def test_errors_name_the_subject(program, monkeypatch, worth_compiling):
 @pytest.mark.parametrize("worth_compiling", [0, 1e9])
 def test_limits_are_kept(program, monkeypatch, worth_compiling):
     monkeypatch.setattr(scans, "_WORTH_COMPILING", worth_compiling)
-    with pytest.raises(OutOfReach, match="more than 100 cases"):
+    with pytest.raises(OutOfReach, match="more than 100 different outcomes"):
         scan(window_job(program, "telling", plain_slot("ABCWXS", 3)), Budget(100), 100)
     work = Budget(10)
     with pytest.raises(OutOfReach, match="budget"):
