@@ -16,7 +16,7 @@ from parsheet.errors import OutOfReach
 from parsheet.model.game import Model, Play
 from parsheet.report.cells import Cell, Form, copy, worked
 from parsheet.report.document import Chart, Part, Remark, Row, Table
-from parsheet.report.plays import Headlines
+from parsheet.report.headlines import Headlines
 from parsheet.results import PlayResult
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import ALLOWANCES, Budget

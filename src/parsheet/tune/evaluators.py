@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsheet.errors import GameError
-from parsheet.exact import Detail, Spin, analyze_play
+from parsheet.exact import Detail, Spin, analyze_play, spin_of
 from parsheet.model.game import Model
 from parsheet.model.slot import Slot
 from parsheet.runtime.budget import Budget
@@ -118,7 +118,7 @@ class Surrogate:
         bet, found = model.plays[self.space.play].bet, np.zeros(len(self.targets))
         forms = slot.reveals.outcomes if slot.reveals else ((slot, 1),)
         for form, often in forms:
-            spin = Spin(form, len(form.lines), bet, (), work, thorough=False)
+            spin = spin_of(form, len(form.lines), bet, (), work, thorough=False)
             found += [often * _trait(each, spin) for each in self.targets]
         return found / sum(often for _, often in forms)
 
