@@ -8,9 +8,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from weakref import WeakKeyDictionary
 
-from parsheet.exact.enumeration.jobs import RUN, STEP, Job, Windows, scoring_seconds
-from parsheet.exact.enumeration.jobs import Hands as Hands
-from parsheet.exact.enumeration.jobs import Scan as Scan
+from parsheet.exact.enumeration.jobs import RUN, STEP, Job, Scan, Windows, scoring_seconds
 from parsheet.machine.interpreter import Machine
 from parsheet.rules.ir import Function
 from parsheet.runtime.budget import Budget

@@ -14,7 +14,7 @@ from parsheet.exact.reels.cost import slot_task
 from parsheet.exact.reels.means import means
 from parsheet.exact.reels.pay_automata import PayAutomata, PayAutomaton, pay_automata
 from parsheet.exact.reels.queries import Answers, Contexts, Query, contexts_of
-from parsheet.exact.reels.strip_order import order_matters, win_depends_on_order
+from parsheet.exact.reels.strip_order import win_depends_on_order
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number, tidy
 from parsheet.runtime.budget import Budget, Task, Undetermined
@@ -22,8 +22,6 @@ from parsheet.runtime.budget import Budget, Task, Undetermined
 if TYPE_CHECKING:
     from parsheet.exact.reels.sweep import Sweep
 
-__all__ = ["Question", "Spin", "order_matters"]
-Question = Query
 
 T = TypeVar("T")
 Listing: TypeAlias = Iterable[tuple[Answers, Number, Iterable[tuple[str, Number, int]], int]]

@@ -125,6 +125,3 @@ class SpinPrize:
 
     def wins(self, up_to: Number) -> Mapping[Number, Number]:
         return {self.times * win: weight for win, weight in self.spin.wins()[self.answers].items()}
-
-
-Glimpse, glimpse_of = AbstractWindow, abstracted

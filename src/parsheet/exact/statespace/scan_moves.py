@@ -137,6 +137,3 @@ def _resume(made: Outline, returned: tuple[Value, ...], frames: list[Frame]) -> 
     frame.pc = returned[0]
     for register, value in zip(made.results[frame.pc], returned[1:], strict=True):
         frame.registers[register] = tidy(frame.registers[register] + value) if register in made.totals else value
-
-
-Scanner = ScanMoves

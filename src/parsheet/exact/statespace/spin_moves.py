@@ -104,6 +104,3 @@ class SpinMoves:
                 f"it depends on the order of the strips of {slot.name!r}, and only counts are given", slot.where
             )
         return self.scanner.moves(position, Windows.of(terms))
-
-
-Spins = SpinMoves
