@@ -11,6 +11,7 @@ import platform
 import re
 import sys
 from pathlib import Path
+from types import ModuleType
 
 from measure import PEERS, Row
 
@@ -28,15 +29,21 @@ def names() -> list[str]:
     return sorted(path.stem for path in HERE.glob("[a-z]*.py") if re.search(r"^def run\(", path.read_text(), re.M))
 
 
-def section(name: str, doc: str, rows: list[Row]) -> str:
-    title, _, method = doc.strip().partition("\n")
+def table(rows: list[Row], columns: tuple[str, ...] | None) -> str:
     verdicts = {True: "yes", False: "**no**", None: ""}
-    table = [f"| {row.job} | {row.measured} | {row.target} | {verdicts[row.met]} |" for row in rows]
+    header = ("Job", *(columns or ("Measured", "Target", "Met")))
+    cells = [(row.job, *(row.measured if columns else (row.measured, row.target, verdicts[row.met]))) for row in rows]
+    lines = [f"| {' | '.join(each)} |" for each in (header, *cells)]
+    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
+
+
+def section(name: str, module: ModuleType, rows: list[Row]) -> str:
+    title, _, method = (module.__doc__ or name).strip().partition("\n")
     machine = f"{os.cpu_count()} {platform.machine()} cores, {platform.system()}, Python {platform.python_version()}"
     parts = [
         f"<!-- {name} -->\n## {title.rstrip('.')}",
         method.strip(),
-        "\n".join(["| Job | Measured | Target | Met |", "|---|---|---|---|", *table]),
+        table(rows, getattr(module, "COLUMNS", None)),
         f"From `python benchmarks {name}`, on {machine}.",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -68,7 +75,7 @@ def main() -> int:
     for name in options.names or names():
         module = importlib.import_module(name)
         rows = module.run()
-        text = section(name, module.__doc__ or name, rows)
+        text = section(name, module, rows)
         print(text, flush=True)
         missed |= any(row.met is False for row in rows)
         if not options.dry:

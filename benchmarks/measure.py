@@ -23,7 +23,8 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
 
 class Row(NamedTuple):
     job: str
-    measured: str
+    measured: str | tuple[str, ...]
+    """Several figures, in a benchmark that names its `COLUMNS` and has no targets."""
     target: str = ""
     met: bool | None = None
     """None for a row that has no target."""
@@ -52,14 +53,20 @@ def took(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.{1 if seconds < 100 else 0}f} s"
 
 
+def speed(ratio: float) -> str:
+    """Their time over ours, in words that say which is the faster."""
+    times = max(ratio, 1 / ratio)
+    written = f"{times:,.0f}" if times >= 100 else f"{times:.3g}"
+    return "as fast" if written == "1" else f"{written} times {'faster' if ratio > 1 else 'slower'}"
+
+
 def faster(
     job: str, ours: float, theirs: float, target: float, than: str, megabytes: tuple[float, int] | None = None
 ) -> Row:
     """A row whose target is a ratio of times, and perhaps a limit on memory."""
     ratio = theirs / ours
-    digits = 0 if ratio >= 20 else 1 if ratio >= 2 else 2
-    measured = f"{took(ours)} against {took(theirs)} for {than}: {ratio:,.{digits}f} times"
-    wanted, met = f"{target:,g} times", ratio >= target
+    measured = f"{took(ours)} against {took(theirs)} for {than}: {speed(ratio)}"
+    wanted, met = f"{speed(target)}, or better", ratio >= target
     if megabytes:
         used, most = megabytes
         measured, wanted, met = f"{measured}, {used:,.0f} MB", f"{wanted}, {most:,} MB", met and used < most

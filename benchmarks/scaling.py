@@ -1,9 +1,9 @@
 """How the cost of a slot grows.
 
 One thing at a time is changed in a slot of 5 reels, 3 rows, 40 stops and 20 lines, with ten symbols, a wild and free
-spins that retrigger. Each size gives the time for the return alone; then for the return, SD and hit rate; then the
-peak memory of the process, and the rounds that one core simulates in a second. Start-up and compiling are left out.
-"Out of reach" means past a budget of 20 s, a sixth of the default, where `analyze` simulates those figures.
+spins that retrigger. Memory is the process's peak, and rounds are simulated on one core. Start-up
+and compiling are left out. "Out of reach" means past a budget of 20 s, a sixth of the default, where `analyze`
+simulates those figures.
 """
 
 import json
@@ -18,6 +18,7 @@ from measure import Row, cpu, took
 
 import parsheet
 
+COLUMNS = ("The return", "With SD and hit rate", "Memory", "Rounds a second")
 SIZES = [
     ("The usual slot", {}),
     *((f"{stops} stops", {"stops": stops}) for stops in (130, 400)),
@@ -31,7 +32,7 @@ SIZES = [
 ]
 
 
-def _measured(path: str) -> str:
+def _measured(path: str) -> list[str]:
     parsheet.load("lobstermania", params={"lines": 1}).analyze(detail="moments")
     parts = []
     for detail in ("return", "moments"):
@@ -48,7 +49,7 @@ def _measured(path: str) -> str:
     rounds = 10_000
     while (seconds := cpu(lambda rounds=rounds: game.simulate(rounds, seed=1, workers=1))[0]) < 0.3:
         rounds *= 4
-    return "; ".join([*parts, f"{size:,.0f} MB", f"{rounds / seconds / 1e6:.2g} million"])
+    return [*parts, f"{size:,.0f} MB", f"{rounds / seconds / 1e6:.2g} million"]
 
 
 def run() -> list[Row]:
@@ -59,7 +60,7 @@ def run() -> list[Row]:
             # Through a shell, since a process's peak memory starts at its parent's.
             command = ["sh", "-c", '"$@" || exit', "sh", sys.executable, __file__, path]
             done = subprocess.run(command, stdout=subprocess.PIPE, check=True)
-            rows.append(Row(job, json.loads(done.stdout)))
+            rows.append(Row(job, tuple(json.loads(done.stdout))))
     return rows
 
 
