@@ -43,12 +43,9 @@ def _of_wins(wins: PayDistribution | Walk, rounds: int, outside: float, work: Bu
 def count_range(chance: float, unsure: float, rounds: int, outside: float) -> Range:
     """Of the number of rounds in which something with this chance happens."""
     chance = min(1.0, max(0.0, chance))
+    counted = PayDistribution(0, Fraction(1), np.array([0.0, 1.0]), np.array([1 - chance, chance]), unsure)
     with suppress(OutOfReach):
-        return _of_wins(
-            PayDistribution(0, Fraction(1), np.array([0.0, 1.0]), np.array([1 - chance, chance]), unsure),
-            rounds,
-            outside,
-        )
+        return _of_wins(counted, rounds, outside)
     return Range(-inf, inf, "true distribution")
 
 

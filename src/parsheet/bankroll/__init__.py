@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from parsheet.bankroll.result import PERCENTILES, STREAK_PERCENTILES, Bankroll, Session
 from parsheet.errors import GameError, OutOfReach
@@ -75,6 +75,7 @@ def bankroll(
                 streaks = sample_streaks(sampler(), int(median), work.share("sampled streaks"))
     if _may_overdraw(model, play, strategy, -walk.loss * walk.unit if walk else 0):
         warnings.append("a round may cost more than its opening stake; it is played out even so, and may leave a debt")
+    named: dict[str, Any] = {name: found[name] for name in NAMES if isinstance(name, str)}
     return Bankroll(
         game=model.name,
         variant=model.variant,
@@ -82,12 +83,7 @@ def bankroll(
         warnings=tuple(dict.fromkeys(warnings)),
         play=play.name,
         **session._asdict(),
-        ruin=found["ruin"],
-        reach_goal=found["reach_goal"],
-        ahead=found["ahead"],
-        mean_rounds=found["mean_rounds"],
-        median_rounds=found["median_rounds"],
-        mean_left=found["mean_left"],
+        **named,
         left={percent: found[percent] for percent in PERCENTILES},
         losing_streak=streaks,
         sittings=sittings,

@@ -22,15 +22,8 @@ from parsheet.runtime.budget import Budget
 
 Figures: TypeAlias = dict[str | int, Figure]
 """By their names in the result, and the percentiles of what is left by their numbers."""
-NAMES: tuple[str | int, ...] = (
-    "ruin",
-    "reach_goal",
-    "ahead",
-    "mean_rounds",
-    "median_rounds",
-    "mean_left",
-    *PERCENTILES,
-)
+NAMES: tuple[str | int, ...] = ("ruin", "reach_goal", "ahead", "mean_rounds", "median_rounds", "mean_left")
+NAMES += PERCENTILES
 LOOSEST = 1e-3
 """A chance with a wider bound is better simulated."""
 _SETTLED = 1e-9
@@ -104,12 +97,12 @@ def _mean_left(lattice: Lattice, ending: Ending) -> Figure:
 
 def _percentiles(lattice: Lattice, ending: Ending) -> Figures:
     cells = np.flatnonzero(ending.ends) if not ending.error else np.arange(len(ending.ends))
-    below, found = np.cumsum(ending.ends[cells]), {}
+    below, found = np.cumsum(ending.ends[cells]), Figures()
     for percent in PERCENTILES:
         low, high = _places(below, percent, ending.error + (EPSILON * len(below) if ending.error else 0))
         if high < len(below) and (ending.first + cells[high] < ending.beyond_from or not ending.beyond):
             found[percent] = _between(*(lattice.money(ending.first + int(cells[at])) for at in (low, high)))
-    return dict(found.items())
+    return found
 
 
 def _places(below: Chances, percent: int, error: float) -> tuple[int, int]:

@@ -60,7 +60,6 @@ class _Drawn:
         sources, chances = walk.sources[order], walk.chances[order]
         self.ends = np.cumsum(chances / np.bincount(sources, chances)[sources])
         self.ends[np.flatnonzero(np.diff(sources, append=-1))] = np.arange(walk.states) + 1
-        self.restart(0)
 
     def restart(self, count: int) -> None:
         self.states = np.zeros(count, np.int64)
@@ -80,7 +79,6 @@ class _Played:
         self.at, self.gains = Position(seed, 0, job.program.memory), _tracer(job)
         self.ahead = max(1, min(64, int(2 * _A_CALL / seconds))) if job.program.remembers else 1
         self.seconds = seconds + 1.5e-7 + _A_CALL / self.ahead * job.program.remembers
-        self.restart(0)
 
     def restart(self, count: int) -> None:
         self.memories, self.stock, self.dealt = [self.program.memory] * count, np.zeros((self.ahead, count)), 0

@@ -15,7 +15,8 @@ from parsheet.errors import OutOfReach
 from parsheet.model.values import Number
 from parsheet.results import Z99, Figure, exact, simulated, unknown
 from parsheet.runtime.budget import Budget
-from parsheet.simulate.intervals import student
+from parsheet.simulate.intervals import Sample, student
+from parsheet.simulate.tally import Measure, Tally
 
 MOST_SESSIONS = 200_000
 _PILOT = 32
@@ -112,12 +113,8 @@ def sample_survival(
 
 
 def _rate(happened: "np.typing.NDArray[np.bool_]") -> Figure:
-    """With Wilson's interval, widened where the normal one reaches further."""
-    share, pull = float(happened.mean()), Z99**2 / len(happened)
-    stderr = sqrt(share * (1 - share) / len(happened))
-    middle, half = (share + pull / 2) / (1 + pull), sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    low, high = min(middle - half, share - Z99 * stderr), max(middle + half, share + Z99 * stderr)
-    return simulated(share, stderr, max(0.0, low), min(1.0, high))
+    tally = Tally(Measure(), rounds=len(happened), hits=int(happened.sum()))
+    return Sample(tally).rate(lambda each: each.hits)
 
 
 def _mean(values: Floats) -> Figure:

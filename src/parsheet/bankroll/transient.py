@@ -8,7 +8,7 @@ what was ruined.
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import log2
 from typing import Any, NamedTuple
 
@@ -63,7 +63,6 @@ class _Propagator:
         self._spectra: Callable[[int], Any] = lru_cache(maxsize=1)(self._transformed)
         plain = not exactly and walk.states == 1 and lattice.top is None and 0 < self.loss <= 128
         self.leap = max(8, min(256, 512 // self.loss)) if plain and self.reach < 2**17 else 0
-        self._powers: Floats | None = None
         self._powers_error = 0.0
 
     def _numbers(self, given: Any) -> Chances:
@@ -141,8 +140,7 @@ class _Propagator:
         return np.fft.rfft(kernels)
 
     def _leap(self) -> None:
-        count, loss, live = self.leap, self.loss, self.live[0]
-        powers = self._powers = self._raised() if self._powers is None else self._powers
+        count, loss, live, powers = self.leap, self.loss, self.live[0], self._powers
         length, margin = len(live) + powers.shape[1], count * loss
         if length > MOST_CELLS:
             raise OutOfReach("the bankroll has too many values to follow")
@@ -172,7 +170,8 @@ class _Propagator:
         self.live, self.low = moved.reshape(1, -1), low
         self.error += 2 * (self._powers_error + rounding(length) + count * (self.lattice.slack + margin * EPSILON))
 
-    def _raised(self) -> Floats:
+    @cached_property
+    def _powers(self) -> Floats:
         """The net win of each number of rounds up to a leap, all from the cell that a leap of losses leads to."""
         one = np.bincount(self.steps, self.chances).astype(float)
         rows: list[Floats] = [np.ones(1), one]

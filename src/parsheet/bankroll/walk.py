@@ -1,7 +1,5 @@
 """A bankroll as a random walk: the chance of each net win of a round, joint with the memory that it leaves."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import inf
@@ -13,11 +11,9 @@ from numpy.typing import NDArray
 from parsheet.analysis.analysis import analyze
 from parsheet.bankroll.pay_distribution import EPSILON, Floats, PayDistribution, common_unit
 from parsheet.errors import OutOfReach
-from parsheet.exact import Move, independent_net_wins, net_wins, order_matters
+from parsheet.exact import NetWins, independent_net_wins, net_wins, order_matters
 from parsheet.model.game import Model, Play
 from parsheet.model.slot import Slot
-from parsheet.model.values import Number
-from parsheet.results import Figure
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import Budget
 from parsheet.runtime.options import Options
@@ -26,16 +22,8 @@ FAR = 2**60
 """A longer step is held as this."""
 
 
-@dataclass(frozen=True, eq=False)
-class Walk:
-    """The fields of `exact.NetWins`, and the same as arrays."""
-
-    moves: Sequence[Move]
-    means: Sequence[Figure]
-    tails: Sequence[float]
-    listed: Number
-    slack: float
-    grain: Number = 0
+class Walk(NetWins):
+    """Net wins with the arrays that the solvers need."""
 
     @property
     def states(self) -> int:

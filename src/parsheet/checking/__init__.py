@@ -78,7 +78,7 @@ class _Trial:
     options: Options
 
     def findings(self, model: Model, subject: Play | Race, result: Result) -> Iterator[Finding]:
-        from parsheet.analysis.simulation import affordable_rounds
+        from parsheet.analysis.simulation import Simulator, affordable_rounds
 
         section = "plays" if isinstance(subject, Play) else "races"
         analysed: PlayResult | RaceResult = getattr(result, section)[subject.name]
@@ -95,10 +95,12 @@ class _Trial:
         try:
             rounds = min(self.rounds, affordable_rounds(model, subject, self.budget)) if tests and self.budget else 0
             telling = [test for test in tests if test.rounds_needed <= rounds]
-            played = self._played(model, subject, rounds) if telling else analysed
+            played = Simulator(self.options).subject(model, subject, rounds)[0] if telling else analysed
         except OutOfReach as error:
             yield skipped(None, error.cause)
             return
+        if telling and (played.rounds or 0) < rounds:
+            raise KeyboardInterrupt
         if tests and not rounds:
             yield skipped(None, "a round is too long for the budget" if self.budget else "the budget is 0")
             return
@@ -126,11 +128,3 @@ class _Trial:
                 rounds=rounds,
                 tolerance=tolerance,
             )
-
-    def _played(self, model: Model, subject: Play | Race, rounds: int) -> PlayResult | RaceResult:
-        from parsheet.analysis.simulation import Simulator
-
-        played, _ = Simulator(self.options).subject(model, subject, rounds)
-        if (played.rounds or 0) < rounds:
-            raise KeyboardInterrupt
-        return played

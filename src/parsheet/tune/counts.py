@@ -13,18 +13,7 @@ from random import Random
 from parsheet.gamefile.editing import meaning, node_at, with_node
 from parsheet.gamefile.nodes import Node, read_share
 from parsheet.gamefile.yaml_writer import flow, node_of, number_text, plain
-from parsheet.tune.variables import (
-    Change,
-    Limit,
-    Neighbourhood,
-    Part,
-    Prober,
-    Setting,
-    Stock,
-    Vector,
-    switch,
-    transfers,
-)
+from parsheet.tune.variables import Change, Limit, MoveSet, Part, Prober, Setting, Stock, Vector, switch, transfers
 
 LADDERS = 16
 FINEST = 1_000
@@ -56,7 +45,7 @@ class Counts:
             if before != after:
                 yield Change(self.place, name, number_text(before * self.unit), number_text(after * self.unit))
 
-    def offer(self, setting: Setting, prober: Prober) -> Neighbourhood:
+    def offer(self, setting: Setting, prober: Prober) -> MoveSet:
         members: dict[Hashable, list[int]] = {}
         for at, kind in enumerate(self.kinds):
             if kind is not None and self.start[at] and not (prober.approximate and kind in self.special):
@@ -93,7 +82,7 @@ class Counts:
             taken = list(zip(edits, steps, strict=True))
             return stepped({kind: sum(edit.get(kind, 0) * step for edit, step in taken) for kind in stocks})
 
-        return Neighbourhood(chosen, moves, limits)
+        return MoveSet(chosen, moves, limits)
 
 
 def _ladders(stocks: dict[Hashable, Stock], random: Random) -> tuple[Hashable, list[dict[Hashable, int]]]:
@@ -127,12 +116,6 @@ def _apportioned(total: int, weights: Sequence[int]) -> list[int]:
     return [whole + (at in lucky) for at, (whole, _) in enumerate(quotas)]
 
 
-def _written(node: Node) -> Fraction | None:
-    """A number or a percentage; None for an expression."""
-    number = read_share(str(node.content).strip())
-    return None if number is None else Fraction(number)
-
-
 def of_numbers(
     place: str,
     part: Part,
@@ -142,7 +125,7 @@ def of_numbers(
     special: frozenset[Hashable],
 ) -> Counts:
     """The counts of some numbers of a part, each by its name and the way to it. An expression holds."""
-    numbers = [_written(node_at(tree, (*part, *keys))) or Fraction(0) for keys in cells.values()]
+    numbers = [read_share(str(node_at(tree, (*part, *keys)).content).strip()) or 0 for keys in cells.values()]
     grain = lcm(*(each.denominator for each in numbers))
     unit = Fraction(1, 1 if grain == 1 else lcm(grain, FINEST))
     start = tuple(int(each / unit) for each in numbers)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import highspy
 
-from parsheet.tune.variables import Neighbourhood
+from parsheet.tune.variables import MoveSet
 
 Key: TypeAlias = tuple[int, int]
 """A variable, and a move of its offer."""
@@ -40,7 +40,7 @@ class Aim(NamedTuple):
 
 
 def solve(
-    offers: Mapping[int, Neighbourhood], free: Collection[Key], aims: Sequence[Aim], friction: float, room: float = inf
+    offers: Mapping[int, MoveSet], free: Collection[Key], aims: Sequence[Aim], friction: float, room: float = inf
 ) -> dict[Key, int] | None:
     """The steps of the free moves, where they are not 0. None if no way to meet the aims was found.
 

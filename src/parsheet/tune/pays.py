@@ -16,7 +16,7 @@ from parsheet.gamefile.nodes import Node, read_number
 from parsheet.gamefile.yaml_writer import number_text, plain
 from parsheet.model.slot import PAY_KEYS, Slot
 from parsheet.model.values import Number
-from parsheet.tune.variables import Change, Limit, Move, Neighbourhood, Part, Prober, Setting, switch
+from parsheet.tune.variables import Change, Limit, Move, MoveSet, Part, Prober, Setting, switch
 
 ROUND = [Fraction(each, 100) for each in (100, 120, 125, 150, 200, 250, 300, 400, 500, 600, 700, 750, 800, 900)]
 """Times any power of ten."""
@@ -81,7 +81,7 @@ class Pays:
         for cell, before, after in self._moved(setting):
             yield Change(cell.place, cell.name, number_text(before), number_text(after))
 
-    def offer(self, setting: Setting, prober: Prober) -> Neighbourhood:
+    def offer(self, setting: Setting, prober: Prober) -> MoveSet:
         """The mean is linear in a pay, so one probe gives the effect of all its steps."""
         options: list[tuple[int, int, Fraction]] = []
         moves, limits = list[Move](), list[Limit]()
@@ -105,7 +105,7 @@ class Pays:
             taken = {which: to for (which, to, _), step in zip(options, steps, strict=True) if step}
             return tuple(taken.get(which, at) for which, at in enumerate(setting))
 
-        return Neighbourhood(chosen, moves, limits)
+        return MoveSet(chosen, moves, limits)
 
     def _kept_below(
         self, low: int, high: int, setting: Setting, options: list[tuple[int, int, Fraction]]

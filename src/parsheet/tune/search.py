@@ -14,7 +14,7 @@ import numpy as np
 
 from parsheet.tune.evaluators import Evaluator, Trial
 from parsheet.tune.integer_program import Aim, Key, solve
-from parsheet.tune.variables import Design, Neighbourhood, Prober, Setting, Vector
+from parsheet.tune.variables import Design, MoveSet, Prober, Setting, Vector
 
 SOLVING = 0.06
 """The estimated seconds of one program."""
@@ -40,7 +40,7 @@ class Search:
     closely: bool
     at: Trial
     """The design that steps are taken from."""
-    offers: dict[int, Neighbourhood] = field(default_factory=dict)
+    offers: dict[int, MoveSet] = field(default_factory=dict)
     turn: int = 0
 
     @property
@@ -82,7 +82,7 @@ class Search:
         off = sum(abs(target.gap(value)) / target.size for target, value in pairs if target.kind == "rtp")
         return trial.miss - 0.9 * off * (self.turn % 2), trial.distance
 
-    def prober(self, variable: int, probe: Callable[[Design], Vector | None], turn: int) -> Neighbourhood:
+    def prober(self, variable: int, probe: Callable[[Design], Vector | None], turn: int) -> MoveSet:
         def probed(setting: Setting) -> Vector | None:
             return probe(_replaced(self.at.design, {variable: setting}))
 

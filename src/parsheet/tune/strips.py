@@ -16,18 +16,7 @@ from typing import TypeAlias
 from parsheet.gamefile.editing import node_at, with_node
 from parsheet.gamefile.nodes import Node
 from parsheet.gamefile.yaml_writer import plain
-from parsheet.tune.variables import (
-    Change,
-    Limit,
-    Neighbourhood,
-    Part,
-    Prober,
-    Setting,
-    Stock,
-    Vector,
-    switch,
-    transfers,
-)
+from parsheet.tune.variables import Change, Limit, MoveSet, Part, Prober, Setting, Stock, Vector, switch, transfers
 
 Edit: TypeAlias = Mapping[int, str]
 """New symbols, by their stops."""
@@ -151,7 +140,7 @@ class Strip:
         for _ in range(2):
             yield (dict.fromkeys(each, random.choice(symbols)) for each in random.sample(stacks * 3, 3 * len(stacks)))
 
-    def offer(self, setting: Setting, prober: Prober) -> Neighbourhood:
+    def offer(self, setting: Setting, prober: Prober) -> MoveSet:
         held = self.kept | self.special if prober.approximate else self.kept
         blocks = [each for each in self._blocks if setting[each[0]] not in held]
         prober.random.shuffle(blocks)
@@ -188,7 +177,7 @@ class Strip:
             left = [stop for stop in stops if not any(stop in edit for edit in edits)]
             return self._recounted(self._edited(setting, *edits), dict(zip(names, steps, strict=False)), left)
 
-        return Neighbourhood(chosen, moves, limits)
+        return MoveSet(chosen, moves, limits)
 
     def _limits(self, strip: Setting, names: list[str], edits: Sequence[Edit], counts: Counter[str]) -> Iterator[Limit]:
         """Edits in one window would not add up, and no symbol may run out."""

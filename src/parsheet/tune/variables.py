@@ -60,7 +60,7 @@ class Limit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Neighbourhood:
+class MoveSet:
     setting: Callable[[Sequence[int]], Setting | None]
     """Where some steps of the moves lead, or None if that would break a rule."""
     moves: list[Move]
@@ -92,7 +92,7 @@ class Variable(Protocol):
     def distance(self, setting: Setting) -> int:
         """How much a setting changes the original."""
 
-    def offer(self, setting: Setting, prober: Prober) -> Neighbourhood: ...
+    def offer(self, setting: Setting, prober: Prober) -> MoveSet: ...
 
     def parts(self, tree: Node, setting: Setting) -> Iterator[tuple[Part, Node]]:
         """What a setting makes of a game's tree."""
