@@ -13,9 +13,6 @@ import yaml
 
 from parsheet.errors import GameError, Where, suggestion
 from parsheet.model.values import Number, Table, Value, tidy
-from parsheet.runtime.files import MAX_BYTES as MAX_BYTES
-from parsheet.runtime.files import decode as decode
-from parsheet.runtime.files import read_bytes as read_bytes
 
 MAX_NODES = 2_000_000
 MAX_DEPTH = 50

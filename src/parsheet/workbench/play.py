@@ -192,6 +192,3 @@ def step(draft: Draft, progress: Progress) -> Iterator[Message]:
                 break
             points.append((_current.rounds, _current.running()))
         yield played | {"points": points}
-
-
-Sitting = Session
