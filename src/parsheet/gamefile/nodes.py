@@ -4,6 +4,7 @@ PyYAML only parses here. Its loaders would read `NO` as false and `3:2` as 182, 
 """
 
 import re
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -158,7 +159,9 @@ def _compose(events: Iterator[yaml.Event], shown: str) -> Node:
     anchors: dict[str, Node] = {}
     documents: list[Node] = []
     unfinished: list[tuple[yaml.CollectionStartEvent, Where, list[Node]]] = []
-    for recent, event in _with_recent(events):
+    recent: deque[yaml.Event] = deque(maxlen=3)
+    for event in events:
+        recent.append(event)
         where = Where(shown, event.start_mark.line + 1 if event.start_mark else 0)
         anchor = getattr(event, "anchor", None)
         if getattr(event, "tag", None):
@@ -171,7 +174,7 @@ def _compose(events: Iterator[yaml.Event], shown: str) -> Node:
         if isinstance(event, yaml.ScalarEvent):
             node = Node(event.value, where, event.style or "", 1 + len(event.value) // 100)
             if unfinished and unfinished[-1][0].flow_style:
-                _check_commas([*recent, event], where)
+                _check_commas(list(recent), where)
         elif isinstance(event, yaml.AliasEvent):
             if anchor not in anchors:
                 raise GameError(f"*{anchor} refers to nothing; put quotes around text that starts with *", where)
@@ -188,13 +191,6 @@ def _compose(events: Iterator[yaml.Event], shown: str) -> Node:
     if len(filled) > 1:
         raise filled[1].error("a second YAML document starts here; a file holds one game")
     return filled[0] if filled else Node("", Where(shown))
-
-
-def _with_recent(events: Iterator[yaml.Event]) -> Iterator[tuple[tuple[yaml.Event, ...], yaml.Event]]:
-    recent: tuple[yaml.Event, ...] = ()
-    for event in events:
-        yield recent, event
-        recent = (*recent[-1:], event)
 
 
 def _check_commas(events: Sequence[Any], where: Where) -> None:

@@ -4,16 +4,17 @@ import ast
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from parsheet.errors import GameError, Where
 from parsheet.gamefile.nodes import NOTHING, Node
 from parsheet.runtime.files import decode, read_bytes
 from parsheet.runtime.notices import Located
-
-if TYPE_CHECKING:
-    from parsheet.sheets.grids import Grid
-    from parsheet.sheets.tables import Table
+from parsheet.sheets.grids import Grid, is_workbook, text_grid, workbook_grids
+from parsheet.sheets.realignment import mismatch
+from parsheet.sheets.spelling import folded, spellings, told
+from parsheet.sheets.table_kinds import Counts, Strips, Unclear, Weights
+from parsheet.sheets.tables import Table, find_tables
 
 Keys: TypeAlias = Mapping[str, Node]
 _NO_SYMBOLS = ("rows", "weights", "lines", "direction", "pays_in")
@@ -34,9 +35,7 @@ _KEYWORDS = {
 }
 
 
-def read_grids(path: Path, named_at: Where | None = None) -> "list[Grid]":
-    from parsheet.sheets.grids import is_workbook, text_grid, workbook_grids
-
+def read_grids(path: Path, named_at: Where | None = None) -> list[Grid]:
     data = read_bytes(path, str(path), named_at)
     return workbook_grids(data, str(path)) if is_workbook(data) else [text_grid(decode(data, str(path)), str(path))]
 
@@ -57,8 +56,6 @@ def with_sheets(slots: Mapping[str, Keys], rules: ast.Module, warnings: list[str
 
     Symbols take the spelling that the game file has for them, where only letter case or spaces differ.
     """
-    if not any(names_sheet(slot.get(key, NOTHING)) for slot in slots.values() for key in ("reels", "weights")):
-        return dict(slots)
     named = _named(slots.values(), rules)
     return {name: _with_sheets(slot, named, warnings) for name, slot in slots.items()}
 
@@ -95,11 +92,8 @@ def _with_sheets(entries: Keys, named: Collection[str], warnings: list[str]) -> 
     return entries
 
 
-def _tables(node: Node, kind: str | None = None) -> "list[Table]":
+def _tables(node: Node, kind: str | None = None) -> list[Table]:
     """The tables of a file, or those that the `#` picks by their title, their sheet or their number."""
-    from parsheet.sheets.spelling import folded
-    from parsheet.sheets.tables import find_tables
-
     path, part = sheet_path(node)
     grids = read_grids(path, node.where)
     tables = find_tables(grids)
@@ -113,15 +107,18 @@ def _tables(node: Node, kind: str | None = None) -> "list[Table]":
     ):
         raise node.error(_listing(f"{path} has no table or sheet called {part!r}", tables))
     if kind and len(picked) == 1:
-        return [find_tables(grids, kinds={picked[0].number: kind})[picked[0].number - 1]]
+        picked = [find_tables(grids, kinds={picked[0].number: kind})[picked[0].number - 1]]
+    for table in picked:
+        if isinstance(table.content, Unclear) and table.content.of_reels:
+            raise table.content.error
     return picked
 
 
-def _listing(cause: str, tables: "Sequence[Table]") -> str:
+def _listing(cause: str, tables: Sequence[Table]) -> str:
     return "\n".join([cause, *(f"{table}: {table.content}" for table in tables[:20])])
 
 
-def _only(node: Node, what: str, fitting: "Sequence[Table]", tables: "Sequence[Table]", warnings: list[str]) -> "Table":
+def _only(node: Node, what: str, fitting: Sequence[Table], tables: Sequence[Table], warnings: list[str]) -> Table:
     path = sheet_path(node)[0]
     if not fitting:
         raise node.error(
@@ -134,35 +131,19 @@ def _only(node: Node, what: str, fitting: "Sequence[Table]", tables: "Sequence[T
     return fitting[0]
 
 
-def _refuse_unclear(tables: "Iterable[Table]") -> None:
-    from parsheet.sheets.table_kinds import Unclear
-
-    for table in tables:
-        if isinstance(table.content, Unclear) and table.content.of_reels:
-            raise table.content.error
-
-
 def _node(rows: Iterable[Iterable[object]], where: Where) -> Node:
     return Node([Node([Node(str(each), where, '"') for each in row], where) for row in rows], where)
 
 
 def _weights(node: Node, warnings: list[str]) -> Node:
-    from parsheet.sheets.table_kinds import Weights
-
     tables = _tables(node, "weights")
-    _refuse_unclear(tables)
     table = _only(node, "weights", [each for each in tables if isinstance(each.content, Weights)], tables, warnings)
     assert isinstance(table.content, Weights)
     return _node(table.content.reels, table.where)
 
 
 def _reels(node: Node, weighted: bool, named: Collection[str], warnings: list[str]) -> tuple[Node, Node | None]:
-    from parsheet.sheets.realignment import mismatch
-    from parsheet.sheets.spelling import spellings, told
-    from parsheet.sheets.table_kinds import Counts, Strips, Weights
-
     tables = _tables(node)
-    _refuse_unclear(tables)
     strips = [table for table in tables if isinstance(table.content, Strips)]
     table = _only(
         node, "reels", strips or [each for each in tables if isinstance(each.content, Counts)], tables, warnings

@@ -14,7 +14,6 @@ from parsheet.gamefile.nodes import NOTHING, Node
 from parsheet.gamefile.overlay import merged, without
 from parsheet.gamefile.pays import PayReader, paying_names
 from parsheet.gamefile.quantities import Quantities
-from parsheet.gamefile.sheets import with_sheets
 from parsheet.gamefile.strips import arranged, listed_strips, read_heights, read_strip, read_weights
 from parsheet.model.slot import PAY_KEYS, Reel, Slot, TopReel
 from parsheet.model.sources import Chance, Dice
@@ -29,9 +28,14 @@ MAX_LIKES = 50
 def read_slots(
     nodes: Mapping[str, Node], chances: Mapping[str, Chance | Dice], quantities: Quantities, rules: ast.Module
 ) -> dict[str, Slot]:
-    keys = {name: resolved(name, nodes).entries("a slot", _KEYS_ALL) for name in nodes}
-    keys_read = with_sheets(keys, rules, quantities.warnings)
-    given = {name: defaultdict(lambda: NOTHING, entries) for name, entries in keys_read.items()}
+    keys: Mapping[str, Mapping[str, Node]] = {
+        name: resolved(name, nodes).entries("a slot", _KEYS_ALL) for name in nodes
+    }
+    if any(isinstance(slot[key].content, str) for slot in keys.values() for key in slot.keys() & {"reels", "weights"}):
+        from parsheet.gamefile.sheets import with_sheets
+
+        keys = with_sheets(keys, rules, quantities.warnings)
+    given = {name: defaultdict(lambda: NOTHING, entries) for name, entries in keys.items()}
     strips, on_reels = {}, []
     written = {node.value for node in ast.walk(rules) if isinstance(node, ast.Constant)}
     for name, entries in given.items():

@@ -89,7 +89,7 @@ class _RecordingMachine(Machine):
 
     def wager(self, amount: Number) -> None:
         super().wager(amount)
-        self.listener(Wagered(amount))
+        self.listener(Wagered(+amount))
 
     def book(self, window: Window, label: str | None) -> Window:
         self.listener(Shown(window, window.paid and self.program.books_windows))

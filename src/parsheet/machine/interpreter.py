@@ -150,8 +150,12 @@ class Machine:
     def mark(self, name: str) -> None:
         self.ledger.mark(name)
 
-    def wager(self, amount: Number) -> None:
-        self.ledger.wager(amount)
+    def wager(self, amount: Value) -> None:
+        if number(amount, "a wager") < 0:
+            raise GameError(f"a wager cannot be negative, as {brief(amount)} is; hand a stake back with `pay`")
+        if self.program.stake is None:
+            raise GameError("`wager` adds to a stake, and this play has none")
+        self.ledger.wager(+amount)
 
     def _prepare(self, function: Function) -> Routine:
         blank: list[Value] = [None] * (len(function.registers) + 1)  # The extra one takes unwanted results.
@@ -193,7 +197,7 @@ class Machine:
             case "mark":
                 return lambda name: self.mark(text(name))
             case "wager":
-                return self._wager
+                return self.wager
             case "show":
                 return self._show
             case "tumble":
@@ -203,13 +207,6 @@ class Machine:
             case "win" | "won" | "cells":
                 return lambda window: getattr(_as_window(window), op.name)
         return lambda window, *args: getattr(_as_window(window), op.name)(*args)
-
-    def _wager(self, amount: Value) -> None:
-        if number(amount, "a wager") < 0:
-            raise GameError(f"a wager cannot be negative, as {brief(amount)} is; hand a stake back with `pay`")
-        if self.program.stake is None:
-            raise GameError("`wager` adds to a stake, and this play has none")
-        self.wager(+amount)
 
     def _show(self, slot: Value, cells: Value, lines: Value, times: Value, label: Value, paid: Value) -> Window:
         terms = Terms.checked(slot, lines, times, label, paid, self.program.bet)

@@ -8,6 +8,7 @@ live registers, the memory and the decks then identify a choice, for the exact e
 from dataclasses import replace
 
 from parsheet.model.values import Value
+from parsheet.rules.dataflow import closure
 from parsheet.rules.emitter import Emitter, Label
 from parsheet.rules.ir import Const, Function, Loop, Op, Operand, Program
 
@@ -108,14 +109,10 @@ class _Flattener(Emitter):
                 self.move(base + op.target, self.result)
 
     def _tail_callees(self, name: str) -> list[str]:
-        """A function, and those that may return in its stead."""
-        found = [name]
-        for each in found:
-            function = self.choosers[each]
-            for pc, op in enumerate(function.code):
-                if op.name == "call" and op.detail in self.choosers and self._is_tail(function, pc):
-                    found += [op.detail] * (op.detail not in found)
-        return found
+        """The functions that may return in this one's stead."""
+        function = self.choosers[name]
+        calls = [(pc, op.detail) for pc, op in enumerate(function.code) if op.name == "call"]
+        return [callee for pc, callee in calls if callee in self.choosers and self._is_tail(function, pc)]
 
     def _return(self, function: Function, op: Op) -> None:
         if function.name == self.name:
@@ -123,6 +120,6 @@ class _Flattener(Emitter):
             return
         self.move(self.result, self._operand(function, op.args[0]))
         for site, (caller, pc, resume) in enumerate(self.calls):
-            if function.name in self._tail_callees(caller.code[pc].detail):
+            if function.name in closure([caller.code[pc].detail], self._tail_callees):
                 self.jump_unless(self.value("ne", self.value("index", self.stack, Const(0)), Const(site)), resume)
         self.emit("fail", Const("a call has nowhere to return to"))

@@ -204,13 +204,9 @@ def _sum(items: Value, start: Value) -> Value:
         return _add(start, items.summed())
     if type(start) is int and set(map(type, items := sequence(items))) <= {int, bool}:
         return _checked(sum(items, start))
-    return reduce(_add, sequence(items), _summable(start))
-
-
-def _summable(start: Value) -> Value:
     if isinstance(start, str):
         raise TypeError
-    return start
+    return reduce(_add, sequence(items), start)
 
 
 def _extreme(pick: Callable[[tuple[Value, ...]], Value], end: int) -> Callable[[Value], Value]:

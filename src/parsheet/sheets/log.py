@@ -49,7 +49,8 @@ def read_log(file: str, paid: str | None = None, staked: str | None = None, deci
     seen: Counter[tuple[str, str]] = Counter()
     places: dict[tuple[str, str], Where] = {}
     skipped: list[Where] = []
-    width, own = len(header), ["" if at is None else header[at] for at in (staked_at, paid_at)]
+    width = len(header)
+    no_round = (["", ""], ["" if at is None else header[at] for at in (staked_at, paid_at)])  # Blank, or the headings.
     for where, row in chain(head[first:], rows):
         if len(row) != width:
             if len(row) > width and any(map(tidied, row[width:])):
@@ -57,7 +58,7 @@ def read_log(file: str, paid: str | None = None, staked: str | None = None, deci
                 raise GameError(cause, where)
             row = [*row, *[""] * (width - len(row))]
         key = ("" if staked_at is None else row[staked_at], row[paid_at])
-        if any(map(_SUMMARY.fullmatch, row[:2])) or (key not in places and _is_no_round(key, own)):
+        if any(map(_SUMMARY.fullmatch, row[:2])) or (key not in places and list(map(tidied, key)) in no_round):
             skipped += [where] if any(map(tidied, row)) else []
             continue
         places.setdefault(key, where)
@@ -83,11 +84,6 @@ def read_log(file: str, paid: str | None = None, staked: str | None = None, deci
     if staked_at is None and all(each.paid for each in entries):
         warnings.append("no round in the log paid 0; rounds that are left out or blank are not counted")
     return Log(entries, warnings)
-
-
-def _is_no_round(key: tuple[str, str], header: list[str]) -> bool:
-    cells = [tidied(each) for each in key]
-    return not any(cells) or cells == header
 
 
 def _number(cell: str, mark: str | None, what: str, where: Where) -> Number:
