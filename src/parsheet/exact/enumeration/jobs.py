@@ -1,9 +1,10 @@
 """The records of a scan: what it visits, what it runs, and the sums that it gives."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, product
 from math import comb, prod
 from typing import NamedTuple, TypeAlias
 
@@ -45,17 +46,10 @@ class Windows:
     def total(self) -> int:
         return prod(sum(stop[2] for stop in stops) for stops in (*self.reels, self.top) if stops)
 
-    def nth(self, rank: int) -> tuple[Landing, int]:
-        stops = []
-        for reel in reversed(self.reels):
-            rank, at = divmod(rank, len(reel))
-            stops.append(reel[at])
-        positions, heights, weights = zip(*reversed(stops), strict=True)
-        top, _, weight = self.top[rank] if self.top else (None, 0, 1)
-        return Landing(positions, heights, top), prod(weights) * weight
-
     def __iter__(self) -> Iterator[tuple[Landing, int]]:
-        return map(self.nth, range(self.size))
+        for (top, _, often), *stops in product(self.top or [(None, 0, 1)], *self.reels):
+            positions, heights, weights = zip(*stops, strict=True)
+            yield Landing(positions, heights, top), prod(weights) * often
 
     def by_column(self) -> "Windows":
         """With one stop for all those that show the same."""
@@ -173,29 +167,23 @@ class Ending(NamedTuple):
 class Scan:
     """Sums over all subjects, each term times the subject's weight."""
 
-    endings: dict[tuple[Ending, str], int] = field(default_factory=dict)
+    endings: Counter[tuple[Ending, str]] = field(default_factory=Counter)
     """The weight of each ending. The text is its `repr`, which tells True from 1."""
     pays: dict[str, tuple[Number, int]] = field(default_factory=dict)
-    marks: dict[str, int] = field(default_factory=dict)
+    marks: Counter[str] = field(default_factory=Counter)
 
     def add_ending(self, ending: Ending, weight: int) -> None:
-        key = (ending, repr(ending[:2]))
-        self.endings[key] = self.endings.get(key, 0) + weight
+        self.endings[ending, repr(ending[:2])] += weight
 
     def add_pays(self, label: str, amount: Number, count: int) -> None:
         before = self.pays.get(label, (0, 0))
         self.pays[label] = (tidy(before[0] + amount), before[1] + count)
 
-    def add_marks(self, name: str, count: int) -> None:
-        self.marks[name] = self.marks.get(name, 0) + count
-
     def add_scan(self, other: "Scan") -> None:
-        for key, weight in other.endings.items():
-            self.endings[key] = self.endings.get(key, 0) + weight
+        self.endings.update(other.endings)
+        self.marks.update(other.marks)
         for label, sums in other.pays.items():
             self.add_pays(label, *sums)
-        for name, count in other.marks.items():
-            self.add_marks(name, count)
 
     def add_run(self, job: Job, machine: Machine, subject: Subject, weight: int) -> float:
         """Run the interpreter on a landing of the reels or on a hand, and give the seconds that it counts for."""
@@ -219,7 +207,7 @@ class Scan:
         for label, (amount, count) in ledger.pays.items():
             self.add_pays(label, weight * amount, weight * count)
         for name, count in ledger.marks.items():
-            self.add_marks(name, weight * count)
+            self.marks[name] += weight * count
         return RUN + (machine.steps - steps) * STEP + sum(scoring_seconds(each.slot, each.lines) for each in seen)
 
     def ordered(self) -> "Scan":
@@ -229,8 +217,8 @@ class Scan:
             (ending, shown), _ = item
             return shown, ending.total, ending.wagered, ending.hit, sorted(ending.marks), ending.pays
 
-        endings = dict(sorted(self.endings.items(), key=key))
-        return Scan(endings, dict(sorted(self.pays.items())), dict(sorted(self.marks.items())))
+        endings = Counter(dict(sorted(self.endings.items(), key=key)))
+        return Scan(endings, dict(sorted(self.pays.items())), Counter(dict(sorted(self.marks.items()))))
 
 
 def _described(subject: Window | tuple[Value, ...]) -> str:

@@ -5,6 +5,7 @@ it. If every pay has degree 1, and play never turns on more than the sign of suc
 multiplier is a scan at all. Likewise an argument that is only ever used as a label can be renamed afterwards.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
@@ -110,7 +111,7 @@ def _labelling(function: Function) -> set[int]:
 
 def standard(job: Job, made: Outline) -> tuple[Job, Callable[[Scan], Scan]]:
     """A job that others may share, and how its result becomes this one's."""
-    if not isinstance(windows := job.subjects, Windows) or job.itemised:
+    if not isinstance(windows := job.subjects, Windows):
         return job, lambda found: found
     terms, args, degrees = windows.terms, list(job.args), _degrees(job.program, made.function)
     scaled = [at - 1 for at in range(1, made.function.arity) if degrees and degrees.of[at]]
@@ -131,7 +132,7 @@ def standard(job: Job, made: Outline) -> tuple[Job, Callable[[Scan], Scan]]:
 
 
 def _restored(found: Scan, scale: Number, degrees: _Degrees | None, labels: dict[str, str]) -> Scan:
-    whole = Scan(dict(found.endings) if scale == 1 else {}, {}, found.marks)
+    whole = Scan(found.endings if scale == 1 else Counter(), {}, found.marks)
     for label, (amount, count) in found.pays.items():
         whole.add_pays(labels.get(label, label), amount * scale, count)
     for (ending, _), weight in found.endings.items() if scale != 1 else ():

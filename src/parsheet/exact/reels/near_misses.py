@@ -11,7 +11,7 @@ def near_misses(slot: Slot) -> dict[str, NearMiss] | None:
     """None unless some reel has weights. The line is the row on which a reel's stop shows."""
     if not any(reel.weights for reel in slot.reels):
         return None
-    above, on_line, below = ([_weights(reel, offset) for reel in slot.reels] for offset in (-1, 0, 1))
+    above, on_line, below = ([symbol_weights(reel, offset) for reel in slot.reels] for offset in (-1, 0, 1))
     seen = [Counter(reel.strip) for reel in slot.reels]
 
     def chances(name: str, reels: list[Counter[str]]) -> tuple[Figure, ...]:
@@ -21,7 +21,7 @@ def near_misses(slot: Slot) -> dict[str, NearMiss] | None:
     return {name: NearMiss(*(chances(name, each) for each in (above, on_line, below, seen))) for name in names}
 
 
-def _weights(reel: Reel, offset: int) -> Counter[str]:
+def symbol_weights(reel: Reel, offset: int = 0) -> Counter[str]:
     found: Counter[str] = Counter()
     for stop, weight in enumerate(reel.weights or (1,) * len(reel.strip)):
         found[reel.strip[(stop + offset) % len(reel.strip)]] += weight

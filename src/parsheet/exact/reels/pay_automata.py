@@ -6,7 +6,7 @@ from math import lcm
 from typing import Any, NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
-from parsheet.exact.reels.automata import Automaton, determinised, hitting, linear, minimal
+from parsheet.exact.reels.automata import Automaton, linear, minimal
 from parsheet.exact.reels.automaton_cache import cached, pay_rules
 from parsheet.exact.reels.columns import ReelLaw, window_law
 from parsheet.exact.reels.cost import STEP
@@ -16,6 +16,7 @@ from parsheet.exact.reels.wilds import Multiplier
 from parsheet.model.slot import Slot, pay_for
 from parsheet.runtime.budget import Budget, Task
 
+Derivation: TypeAlias = Callable[[Automaton, Task], Automaton]
 _Run: TypeAlias = tuple[int, bool, Multiplier]
 """A way so far: the level where it began, whether it has more than substituting wilds, and its wilds."""
 
@@ -36,9 +37,6 @@ def _lettered(seen: Sequence[Sequence[Any]]) -> tuple[list[list[Any]], list[list
 
 
 def _counts(columns: list[tuple[str, ...]], symbols: frozenset[str]) -> list[int]:
-    if len(symbols) == 1:
-        (symbol,) = symbols
-        return [column.count(symbol) for column in columns]
     return [sum(map(symbols.__contains__, column)) for column in columns]
 
 
@@ -73,31 +71,22 @@ class PayAutomata:
         self.denominator = denominator_of(slot)
         self._rules = pay_rules(slot)
         self._kinds: dict[str, list[PayAutomaton]] = {}
-        self._derived: dict[tuple[Automaton, Callable[..., Automaton]], Automaton] = {}
+        self._derived: dict[tuple[Automaton, Derivation], Automaton] = {}
 
-    def amounts(self, kind: str, lines: int, task: Task) -> list[PayAutomaton]:
+    def of(self, kind: str, lines: int, make: Derivation | None, task: Task) -> list[PayAutomaton]:
+        """The payers of one kind: as they are, or made `determinised` or `hitting`."""
         if kind not in self._kinds:
-            self._kinds[kind] = list(self._built(kind, task))
-        return self._kinds[kind][:lines] if kind == "line" else self._kinds[kind]
+            self._kinds[kind] = list(self._lines(task) if kind == "line" else self._by_symbol(kind, task))
+        payers = self._kinds[kind][:lines] if kind == "line" else self._kinds[kind]
+        if make is None:
+            return payers
+        for automaton in dict.fromkeys(each.automaton for each in payers):
+            if (automaton, make) not in self._derived:
+                self._derived[automaton, make] = cached((automaton, make), task, partial(make, automaton))
+        return [each._replace(automaton=self._derived[each.automaton, make]) for each in payers]
 
-    def deterministic(self, kind: str, lines: int, task: Task) -> list[PayAutomaton]:
-        return [self._made(each, determinised, task) for each in self.amounts(kind, lines, task)]
-
-    def hits(self, kind: str, lines: int, task: Task) -> list[PayAutomaton]:
-        """PayAutomata that pay 1 for each pay."""
-        return [self._made(each, hitting, task) for each in self.amounts(kind, lines, task)]
-
-    def _made(self, payer: PayAutomaton, make: Callable[[Automaton, Task], Automaton], task: Task) -> PayAutomaton:
-        key = (payer.automaton, make)
-        if key not in self._derived:
-            self._derived[key] = cached(key, task, partial(make, payer.automaton))
-        return payer._replace(automaton=self._derived[key])
-
-    def _built(self, kind: str, task: Task) -> Iterator[PayAutomaton]:
+    def _by_symbol(self, kind: str, task: Task) -> Iterator[PayAutomaton]:
         slot, reels = self.slot, self.window.reels
-        if kind == "line":
-            yield from self._lines(task)
-            return
         for name, pays in slot.tables[kind].items():
             task.spend(sum(len(reel.columns) for reel in reels) * STEP)
             whole = {count: int(pay * self.denominator) for count, pay in pays.items()}

@@ -6,18 +6,19 @@ without taking the others along.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from parsheet.errors import OutOfReach
+from parsheet.exact.reels.automata import determinised, hitting
 from parsheet.exact.reels.cost import slot_task
 from parsheet.exact.reels.means import means
-from parsheet.exact.reels.pay_automata import PayAutomata, PayAutomaton, pay_automata
+from parsheet.exact.reels.pay_automata import Derivation, PayAutomata, PayAutomaton, pay_automata
 from parsheet.exact.reels.queries import Answers, Contexts, Query, contexts_of
 from parsheet.exact.reels.strip_order import win_depends_on_order
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number, tidy
-from parsheet.runtime.budget import Budget, Task, Undetermined
+from parsheet.runtime.budget import Budget, Undetermined
 
 if TYPE_CHECKING:
     from parsheet.exact.reels.sweep import Sweep
@@ -29,6 +30,25 @@ Listing: TypeAlias = Iterable[tuple[Answers, Number, Iterable[tuple[str, Number,
 Scan: TypeAlias = Callable[[Slot, int, Number, Sequence[Query], Budget], Listing]
 _WORTH_TRYING = 0.5
 """The seconds that a sweep which will be needed later may take, before a figure turns to a method of its own."""
+
+
+def _once(method: Callable[..., T]) -> Callable[..., T]:
+    """Caches what a method gives, or the `OutOfReach` that it raises, so that the work is not spent again."""
+
+    @wraps(method)
+    def cached(self: "Spin", *args: str) -> T:
+        key = (method.__name__, *args)
+        if key not in self._known:
+            try:
+                self._known[key] = method(self, *args)
+            except OutOfReach as error:
+                self._known[key] = type(error)(error.cause, error.where)
+        known: T | OutOfReach = self._known[key]
+        if isinstance(known, OutOfReach):
+            raise type(known)(known.cause, known.where)
+        return known
+
+    return cached
 
 
 class Spin:
@@ -55,7 +75,7 @@ class Spin:
         self._payers: PayAutomata = pay_automata(slot, probing, self._task)
         self._counting = [each for each in queries if not each.about_win]
         self._asked = {each.op for each in queries}
-        self._known: dict[str, Any] = {}
+        self._known: dict[tuple[str, ...], Any] = {}
         self.kinds = tuple(
             kind for kind, table in slot.tables.items() if table or (kind == "line" and slot.pattern_pays)
         )
@@ -70,76 +90,49 @@ class Spin:
         """Each possible set of answers, with its weight."""
         return {answers: weight for answers, _, _, weight in self._cases}
 
+    @_once
     def pays(self, kind: str) -> dict[Answers, tuple[Number, int]]:
         """The sum of the amounts of one kind of pay, and of their number."""
+        if kind not in self._scales:
+            return dict.fromkeys(self.weights, (0, 0))
+        if "win" in self._asked:
+            at = 1 + 2 * list(self._scales).index(kind)
+            sums = self._each_win(lambda _, totals: totals[at : at + 2])
+            return {answers: (self._coins(amount), count) for answers, (amount, count) in sums.items()}
+        amounts, counts = self._means(kind)
+        return self._if_won([(self._coins(a), n) for a, n in zip(amounts, counts, strict=True)], (0, 0))
 
-        def found() -> dict[Answers, tuple[Number, int]]:
-            if kind not in self._scales:
-                return dict.fromkeys(self.weights, (0, 0))
-            if "win" in self._asked:
-                at = 1 + 2 * list(self._scales).index(kind)
-                sums = self._each_win(lambda _, totals: totals[at : at + 2])
-                return {answers: (self._coins(amount), count) for answers, (amount, count) in sums.items()}
-            amounts, counts = self._means(kind)
-            return self._if_won([(self._coins(a), n) for a, n in zip(amounts, counts, strict=True)], (0, 0))
-
-        return self._once(f"pays {kind}", found)
-
+    @_once
     def squares(self) -> dict[Answers, Number]:
         """The sum of the squares of the wins."""
+        if "win" in self._asked:
+            return self._each_win(lambda win, totals: tidy(self._coins(win) ** 2 * totals[0]))
+        return self._if_won([self._coins(each, 2) for each in self._squares()], 0)
 
-        def found() -> dict[Answers, Number]:
-            if "win" in self._asked:
-                return self._each_win(lambda win, totals: tidy(self._coins(win) ** 2 * totals[0]))
-            return self._if_won([self._coins(each, 2) for each in self._squares()], 0)
-
-        return self._once("squares", found)
-
+    @_once
     def quiet(self) -> dict[Answers, int]:
         """The weight of the windows that win nothing."""
+        if self._asked & {"win", "won"}:
+            return {answers: 0 if win else weight for answers, _, win, weight in self._cases}
+        return dict(zip(self.weights, self._quiet(), strict=True))
 
-        def found() -> dict[Answers, int]:
-            if self._asked & {"win", "won"}:
-                return {answers: 0 if win else weight for answers, _, win, weight in self._cases}
-            return dict(zip(self.weights, self._quiet(), strict=True))
-
-        return self._once("quiet", found)
-
+    @_once
     def most(self) -> dict[Answers, Number]:
         """The largest win."""
+        if "win" in self._asked:
+            return self._each_win(lambda win, _: self._coins(win))
+        return self._if_won([self._coins(each) for each in self._most()], 0)
 
-        def found() -> dict[Answers, Number]:
-            if "win" in self._asked:
-                return self._each_win(lambda win, _: self._coins(win))
-            return self._if_won([self._coins(each) for each in self._most()], 0)
-
-        return self._once("most", found)
-
+    @_once
     def wins(self) -> dict[Answers, dict[Number, int]]:
         """The weight of each win."""
-
-        def found() -> dict[Answers, dict[Number, int]]:
-            if "win" in self._asked:
-                return self._each_win(lambda win, totals: {self._coins(win): totals[0]})
-            listed = self._listed()
-            return {
-                answers: {self._coins(win): totals[0] for win, totals in listed[at].items() if won in (None, win > 0)}
-                for answers, at, won, _ in self._cases
-            }
-
-        return self._once("wins", found)
-
-    def _once(self, name: str, find: Callable[[], T]) -> T:
-        """What `find` gives, or the `OutOfReach` that it raised, without spending the work again."""
-        if name not in self._known:
-            try:
-                self._known[name] = find()
-            except OutOfReach as error:
-                self._known[name] = type(error)(error.cause, error.where)
-        known: T | OutOfReach = self._known[name]
-        if isinstance(known, OutOfReach):
-            raise type(known)(known.cause, known.where)
-        return known
+        if "win" in self._asked:
+            return self._each_win(lambda win, totals: {self._coins(win): totals[0]})
+        listed = self._listed()
+        return {
+            answers: {self._coins(win): totals[0] for win, totals in listed[at].items() if won in (None, win > 0)}
+            for answers, at, won, _ in self._cases
+        }
 
     def _coins(self, units: int, power: int = 1) -> Number:
         return units if self._denominator == 1 else tidy(Fraction(units, self._denominator**power))
@@ -182,39 +175,35 @@ class Spin:
             cause = f"it depends on the order of the strips of {self.slot.name!r}, and only their counts are given"
             raise Undetermined(cause, self.slot.where)
 
-    def _all(self, payers: Callable[[str, int, Task], list[PayAutomaton]]) -> list[PayAutomaton]:
-        return [each for kind in self._scales for each in payers(kind, self.lines, self._task)]
+    def _all(self, make: Derivation | None, *kinds: str) -> list[PayAutomaton]:
+        return [each for kind in kinds or self._scales for each in self._payers.of(kind, self.lines, make, self._task)]
 
     def _means(self, kind: str) -> tuple[list[int], list[int]]:
         if kind == "cluster":
             at = 1 + 2 * list(self._scales).index(kind)
             amounts, counts = ([sum(t[n] for t in wins.values()) for wins in self._listed()] for n in (at, at + 1))
             return amounts, counts
-        amounts, counts = (
-            means(payers(kind, self.lines, self._task), self._payers.window, self._contexts, self._task)
-            for payers in (self._payers.amounts, self._payers.hits)
-        )
+        window, contexts = self._payers.window, self._contexts
+        amounts, counts = (means(self._all(make, kind), window, contexts, self._task) for make in (None, hitting))
         return [amount * self._scales[kind] for amount in amounts], counts
 
+    @_once
     def _sweep(self) -> "Sweep":
         """The sweep of all payers. If the rules ask for the win, it has two more channels for each kind of pay."""
+        from parsheet.exact.reels.sweep import Sweep, Term
 
-        def made() -> "Sweep":
-            from parsheet.exact.reels.sweep import Sweep, Term
+        kinds = list(self._scales) if "win" in self._asked else []
+        terms = []
+        for each in self._all(determinised):
+            scale = self._scales[each.kind]
+            terms.append(Term(each, (scale, *(n * (kind == each.kind) for kind in kinds for n in (scale, 0)))))
+        for each in self._all(hitting) if kinds else ():
+            terms.append(Term(each, (0, *(n * (kind == each.kind) for kind in kinds for n in (0, 1)))))
+        return Sweep(terms, 1 + 2 * len(kinds), self._payers.window, self._contexts, self._task)
 
-            kinds = list(self._scales) if "win" in self._asked else []
-            terms = []
-            for each in self._all(self._payers.deterministic):
-                scale = self._scales[each.kind]
-                terms.append(Term(each, (scale, *(n * (kind == each.kind) for kind in kinds for n in (scale, 0)))))
-            for each in self._all(self._payers.hits) if kinds else ():
-                terms.append(Term(each, (0, *(n * (kind == each.kind) for kind in kinds for n in (0, 1)))))
-            return Sweep(terms, 1 + 2 * len(kinds), self._payers.window, self._contexts, self._task)
-
-        return self._once("sweep", made)
-
+    @_once
     def _swept(self) -> "Sweep":
-        self._once("swept", self._sweep().grown)
+        self._sweep().grown()
         return self._sweep()
 
     def _swept_within(self, allowance: float) -> bool:
@@ -223,18 +212,15 @@ class Spin:
         except OutOfReach:
             return False
 
+    @_once
     def _listed(self) -> list[dict[int, list[int]]]:
         """For each context and win: the weight, and if need be the sums of amount and number for each kind of pay."""
+        self._need_order()
+        if "cluster" in self._scales:
+            return self._scanned()
+        from parsheet.exact.reels.path_sums import distributed
 
-        def found() -> list[dict[int, list[int]]]:
-            self._need_order()
-            if "cluster" in self._scales:
-                return self._scanned()
-            from parsheet.exact.reels.path_sums import distributed
-
-            return distributed(self._swept())
-
-        return self._once("listed", found)
+        return distributed(self._swept())
 
     def _scanned(self) -> list[dict[int, list[int]]]:
         if self._scan is None:
@@ -252,7 +238,7 @@ class Spin:
 
     @property
     def _from_list(self) -> bool:
-        return "cluster" in self._scales or isinstance(self._known.get("listed"), list)
+        return "cluster" in self._scales or isinstance(self._known.get(("_listed",)), list)
 
     def _squares(self) -> list[int]:
         self._need_order()
@@ -261,7 +247,7 @@ class Spin:
         from parsheet.exact.reels.path_sums import squared
         from parsheet.exact.reels.second_moment import SecondMoment
 
-        payers = self._all(self._payers.amounts)
+        payers = self._all(None)
         pairs = SecondMoment(payers, self._scales, self._payers.window, self._contexts, self._task)
         if not self._task.work.allows(pairs.cost):
             return squared(self._swept())
@@ -269,20 +255,18 @@ class Spin:
             return squared(self._sweep())
         return pairs.squares()
 
+    @_once
     def _quiet(self) -> list[int]:
-        def found() -> list[int]:
-            self._need_order()
-            if self._from_list:
-                return [wins.get(0, [0])[0] for wins in self._listed()]
-            from parsheet.exact.reels.path_sums import unpaid
-            from parsheet.exact.reels.sweep import Sweep, Term
+        self._need_order()
+        if self._from_list:
+            return [wins.get(0, [0])[0] for wins in self._listed()]
+        from parsheet.exact.reels.path_sums import unpaid
+        from parsheet.exact.reels.sweep import Sweep, Term
 
-            terms = [Term(each, (1,)) for each in self._all(self._payers.hits)]
-            sweep = Sweep(terms, 1, self._payers.window, self._contexts, self._task, within=0)
-            sweep.grown()
-            return unpaid(sweep)
-
-        return self._once("unpaid", found)
+        terms = [Term(each, (1,)) for each in self._all(hitting)]
+        sweep = Sweep(terms, 1, self._payers.window, self._contexts, self._task, within=0)
+        sweep.grown()
+        return unpaid(sweep)
 
     def _most(self) -> list[int]:
         self._need_order()

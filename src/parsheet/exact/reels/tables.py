@@ -9,7 +9,7 @@ from typing import NamedTuple
 from parsheet.errors import OutOfReach
 from parsheet.exact.reels.columns import Column, ReelLaw, WindowLaw, window_law
 from parsheet.exact.reels.cost import slot_task
-from parsheet.exact.reels.near_misses import near_misses
+from parsheet.exact.reels.near_misses import near_misses, symbol_weights
 from parsheet.exact.reels.pay_automata import line_alphabet
 from parsheet.exact.reels.paylines import LineDiagram
 from parsheet.exact.reels.queries import Query, contexts_of
@@ -139,10 +139,7 @@ def slot_result(slot: Slot) -> SlotResult:
     """
     forms = [_Form(window_law(each), n) for each, n in (slot.reveals.outcomes if slot.reveals else [(slot, 1)])]
     reels = range(len(slot.reels))
-    counts: list[Counter[str]] = [Counter() for _ in reels]
-    for count, reel in zip(counts, slot.reels, strict=True):
-        for symbol, weight in zip(reel.strip, reel.weights or [1] * len(reel.strip), strict=True):
-            count[symbol] += weight
+    counts = [symbol_weights(reel) for reel in slot.reels]
     on_line = [_chances(forms, reel, slice(row, row + 1)) for reel, row in enumerate(slot.lines[0])]
     in_window = [_chances(forms, reel, slice(None)) for reel in reels]
     symbols = [name for name in slot.symbols if any(name in counts[at] or name in in_window[at] for at in reels)]

@@ -118,7 +118,7 @@ class SpinPrize:
         return self.times * self.spin.most()[self.answers]
 
     def least(self) -> Number:
-        return self.times * min(self.spin.wins()[self.answers])
+        return min(self.grain())
 
     def grain(self) -> list[Number]:
         return [self.times * win for win in self.spin.wins()[self.answers]]

@@ -247,7 +247,7 @@ class Sums:
             if under:
                 found.add_pays(name, tidy(Fraction(amount, under)), weight)
             else:
-                found.add_marks(name, weight)
+                found.marks[name] += weight
             return
         _, returned, total, wagered, hit, *rest = key
         cells = self._context[Totals, "cells"]

@@ -11,7 +11,7 @@ from contextlib import closing
 from itertools import pairwise
 from queue import SimpleQueue
 from random import Random
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from parsheet.exact.enumeration.compiled.accumulators import Totals
@@ -40,11 +40,6 @@ _FIRST: WeakKeyDictionary[Budget, dict[Hashable, Worker | None]] = WeakKeyDictio
 """The worker that takes samples and small jobs. It has seen the same before each of them, whatever the cores."""
 
 
-class _Estimate(NamedTuple):
-    compiled: float
-    interpreted: float
-
-
 def _opened(job: Job, work: Budget) -> Worker | None:
     slot = job.subjects.terms.slot if isinstance(job.subjects, Windows) else None
     key = (job.program, job.function, slot, tuple(kind_of(each, {}) for each in job.memory))
@@ -60,8 +55,11 @@ def _opened(job: Job, work: Budget) -> Worker | None:
     return worker
 
 
-def _estimate(worker: Worker, most_endings: int) -> _Estimate:
-    """Each sampled subject costs its run, shared among all the subjects that the run stood for."""
+def _estimate(worker: Worker, most_endings: int) -> tuple[float, float]:
+    """The seconds in machine code, and in the interpreter.
+
+    Each sampled subject costs its run, shared among all the subjects that the run stood for.
+    """
     context, size = worker.context, worker.job.subjects.size
     ranks = Random(0).sample(range(size), min(_SAMPLE, 1 + size // 100))
     compiled = runs = interpreted = 0.0
@@ -87,7 +85,7 @@ def _estimate(worker: Worker, most_endings: int) -> _Estimate:
     new = (asked[-1] - asked[late]) / (len(ranks) - late)
     questions = new * min(runs * size / len(ranks), 10 * len(ranks) / max(1 - new, 1e-9))
     seconds = compiled * size / len(ranks) + questions * _QUESTION + len(ranks) * _SAMPLED + distinct * _ENDING
-    return _Estimate(seconds, interpreted / max(1, timed) * bailed * size / len(ranks))
+    return seconds, interpreted / max(1, timed) * bailed * size / len(ranks)
 
 
 def _cut(settings: int) -> list[range]:
@@ -163,11 +161,11 @@ def compiled(job: Job, work: Budget, most_endings: int) -> Scan | None:
     task.foresee(min(job.subjects.size, 10**30) * _RUN / 10**6)
     if job.subjects.total >= MOST_WEIGHT or not (first := _opened(job, work)):
         return None
-    estimate = _estimate(first, most_endings)
-    task.spend(sum(estimate))
-    spare, found = estimate.interpreted, Scan()
+    native, spare = _estimate(first, most_endings)
+    task.spend(native + spare)
+    found = Scan()
     allowance = spare + work.left
-    is_small = estimate.compiled < _WORTH_THREADS
+    is_small = native < _WORTH_THREADS
     ranges = [range(first.walk.settings)] if is_small else _cut(first.walk.settings)
     if work.cluster and not is_small:
         running = _on_cluster(job, work.cluster, ranges, most_endings, allowance, found)
