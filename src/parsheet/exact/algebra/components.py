@@ -3,9 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from parsheet.rules.dataflow import closure
-
-reached = closure
 T = TypeVar("T")
 _DONE = 2**62
 

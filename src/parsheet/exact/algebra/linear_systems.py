@@ -91,17 +91,15 @@ class Chain:
     def _solve_core(self, given: list[Scalar]) -> list[Scalar]:
         size, work = len(given), self.work
         entries = [each for row in self._dense for each in row if each] + given
+        matrix: Any = arb_mat
+        seconds = size**3 * 1e-7
         if all(map(is_exact, entries)):
-            bits = max(each.height_bits() for each in entries)
-            if work.allows(2 * (seconds := size**3 * (bits + 10) ** 1.5 * 5e-10)):
-                work.spend(seconds, _TASK)
-                try:
-                    return list(fmpq_mat(self._dense).solve(fmpq_mat(size, 1, given)).entries())
-                except ZeroDivisionError:
-                    raise Diverges from None
-        work.spend(size**3 * 1e-7, _TASK)
+            exactly = size**3 * (max(each.height_bits() for each in entries) + 10) ** 1.5 * 5e-10
+            if work.allows(2 * exactly):
+                matrix, seconds = fmpq_mat, exactly
+        work.spend(seconds, _TASK)
         try:
-            return list(arb_mat(self._dense).solve(arb_mat(size, 1, given)).entries())
+            return list(matrix(self._dense).solve(matrix(size, 1, given)).entries())
         except ZeroDivisionError:
             raise Diverges from None
 

@@ -7,6 +7,7 @@ nearby points with F(low) >= low and F(high) <= high enclose it, and the same te
 
 from collections.abc import Mapping
 from fractions import Fraction
+from math import prod
 from typing import TypeAlias
 
 from flint import arb, fmpq
@@ -28,16 +29,22 @@ def least(equations: Equations, work: Budget) -> Values:
     while more := {at for at in equations.keys() - positive if any(positive.issuperset(t) for _, t in equations[at])}:
         positive |= more
     live = {at: [term for term in equations[at] if positive.issuperset(term[1])] for at in positive}
-    found: Values = dict.fromkeys(equations, ZERO)
+    found: Values = dict.fromkeys(equations.keys() - positive, ZERO)
     for component in components(live, lambda at: [each for _, factors in live[at] for each in factors]):
-        inner: Equations = {at: [] for at in component}
-        for at in component:
-            for value, factors in live[at]:
-                for each in factors:
-                    value = value if each in inner else value * found[each]
-                inner[at].append((value, tuple(each for each in factors if each in inner)))
+        inner = _substituted({at: live[at] for at in component}, found)
         found |= given_callees(inner, {}, work) if not callees(inner) else _nonlinear(inner, work)
     return found
+
+
+def _substituted(equations: Equations, known: Mapping[int, Scalar]) -> Equations:
+    """The equations, with the values that are known taken into the coefficients."""
+    return {
+        at: [
+            (prod((known[e] for e in factors if e in known), start=value), tuple(e for e in factors if e not in known))
+            for value, factors in terms
+        ]
+        for at, terms in equations.items()
+    }
 
 
 def callees(equations: Equations) -> set[int]:
@@ -48,11 +55,9 @@ def callees(equations: Equations) -> set[int]:
 def given_callees(equations: Equations, guess: Mapping[int, Scalar], work: Budget) -> Values:
     rows: Rows = {at: {} for at in equations}
     constants = dict.fromkeys(equations, ZERO)
-    for at, terms in equations.items():
-        for value, factors in terms:
-            for each in factors:
-                value = value * guess[each] if each in guess else value
-            if rest := [each for each in factors if each not in guess]:
+    for at, terms in _substituted(equations, guess).items():
+        for value, rest in terms:
+            if rest:
                 rows[at][rest[0]] = rows[at].get(rest[0], ZERO) + value
             else:
                 constants[at] += value
@@ -82,13 +87,7 @@ def jacobian(equations: Equations, at_values: Values) -> Rows:
 
 
 def _applied(equations: Equations, values: Values) -> Values:
-    found = dict.fromkeys(equations, ZERO)
-    for at, terms in equations.items():
-        for value, factors in terms:
-            for each in factors:
-                value = value * values[each]
-            found[at] += value
-    return found
+    return {at: sum((value for value, _ in terms), ZERO) for at, terms in _substituted(equations, values).items()}
 
 
 def _nonlinear(equations: Equations, work: Budget) -> Values:

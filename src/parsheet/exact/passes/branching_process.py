@@ -17,7 +17,7 @@ from parsheet.rules.effects import Footprint
 from parsheet.rules.emitter import Emitter, Label
 from parsheet.rules.ir import Const, Function, Loop, Op, Operand, Program
 
-_LINEAR = ("move", "add", "sub", "not")
+_SUMS = ("move", "add", "sub")
 _OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
 
 
@@ -36,10 +36,8 @@ class _Counted:
     sides: tuple[Operand, Operand]
     counters: frozenset[int]
     region: Region
-
-    @property
-    def test_ops(self) -> list[Op]:
-        return [op for op in self.function.code[self.test : self.branch] if op.name in ("move", "add", "sub")]
+    sums: list[Op]
+    """The ops of the test that work out its sides."""
 
 
 def stateless(program: Program, unproved: frozenset[Unproved]) -> Program:
@@ -122,38 +120,26 @@ def _recognised(function: Function, loop: Loop, branch: int) -> _Counted | None:
     test = _start_of_test(function, branch)
     sides: tuple[Operand, Operand] = (code[branch].args[0], Const(0))
     relation, holds = "ne", repeats[0]
-    for op in reversed(code[test:branch]):
-        if op.name == "not" and relation == "ne" and sides[0] == op.target and isinstance(sides[1], Const):
-            sides, holds = (op.args[0], Const(0)), not holds
-        elif op.name in _OPPOSITE and sides[0] == op.target:
+    sums = list(code[test:branch])
+    while sums and sums[-1].target == sides[0] and sums[-1].name not in _SUMS:
+        op = sums.pop()
+        if op.name != "not":
             relation, sides = op.name, (op.args[0], op.args[1])
             break
+        sides, holds = (op.args[0], Const(0)), not holds
+    if any(op.name not in _SUMS for op in sums):
+        return None
     relation = relation if holds else _OPPOSITE[relation]
     region = Region(function, body, outside | {test})
     made = {op.target for op in code[test:branch]}
     counters = frozenset(each for op in code[test : branch + 1] for each in op.reads if each not in made)
     counters &= region.written
-    deciding = sum(op.name in _OPPOSITE or op.name == "not" for op in code[test:branch])
     if relation == "eq" or not counters or body == test or not counters <= region.totals():
-        return None
-    if deciding != _decisions_used(code[test : branch + 1]):
         return None
     if any(counters & set(function.live[each]) for each in (done, *region.ends) if each != test):
         return None
     name = f"{function.name} at {branch}"
-    return _Counted(name, function, loop, test, branch, body, done, relation, sides, counters, region)
-
-
-def _decisions_used(ops: tuple[Op, ...]) -> int:
-    """How many of a test's last ops are a comparison, if any, and the `not`s that lead from it to the branch."""
-    count, tested = 0, ops[-1].args[0]
-    for op in reversed(ops[:-1]):
-        if op.target != tested or not (op.name == "not" or op.name in _OPPOSITE):
-            break
-        count, tested = count + 1, op.args[0]
-        if op.name != "not":
-            break
-    return count
+    return _Counted(name, function, loop, test, branch, body, done, relation, sides, counters, region, sums)
 
 
 def _start_of_test(function: Function, branch: int) -> int:
@@ -162,7 +148,7 @@ def _start_of_test(function: Function, branch: int) -> int:
     test = branch
     while test and test not in function.landings:
         op = function.code[test - 1]
-        if (op.name not in _LINEAR and op.name not in _OPPOSITE) or op.target in later or op.target is None:
+        if op.name not in (*_SUMS, *_OPPOSITE, "not") or op.target in later or op.target is None:
             break
         if function.registers[op.target] or sum(each.target == op.target for each in function.code) > 1:
             break
@@ -190,7 +176,7 @@ def _carries(counted: _Counted, footprint: Footprint) -> bool:
 
 def _remaining(out: Emitter, counted: _Counted) -> Operand:
     """Emit the passes left if none added any; or, for a test of `!=`, that or its negative."""
-    for op in counted.test_ops:
+    for op in counted.sums:
         out.copy(op, int, Label)
     for side in counted.sides:
         assume(out, is_whole(out, side), Unproved(counted.name))

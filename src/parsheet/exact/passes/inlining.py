@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from parsheet.exact.passes.outlining import labelled
 from parsheet.rules.emitter import Emitter, Label
-from parsheet.rules.ir import Function, Loop, Program
+from parsheet.rules.ir import Function, Program
 
 _MOST_OPS = 5_000
 
@@ -14,10 +15,8 @@ def inlined(program: Program, wanted: Callable[[str], bool]) -> Program:
     out = Emitter(top.name, top.line, [])
 
     def write(function: Function, base: int, result: int | None) -> None:
-        labels = [Label() for _ in range(len(function.code) + 1)]
-        for pc, op in enumerate(function.code):
-            out.place(labels[pc])
-            out.line = op.line
+        labels = list[Label]()
+        for pc, op in labelled(out, function, labels):
             args = [base + arg if isinstance(arg, int) else arg for arg in op.args]
             if op.name == "return":
                 if result is not None:
@@ -31,8 +30,6 @@ def inlined(program: Program, wanted: Callable[[str], bool]) -> Program:
                 write(callee, first, None if op.target is None else base + op.target)
             else:
                 out.copy(op, lambda register: base + register, labels.__getitem__)
-        out.place(labels[-1])
-        out.loops += [Loop(labels[each.start].pc, labels[each.end].pc, each.line) for each in function.loops]
 
     def is_taken(name: str) -> bool:
         return len(out.code) < _MOST_OPS and wanted(name) and not is_recursive(program, name)

@@ -4,7 +4,7 @@ The fewer arguments the region takes, the more visits share it. So variables tha
 so do running totals: a variable that is only ever added to starts at 0 inside, and the caller adds what comes back.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from parsheet.rules.emitter import Emitter, Label
@@ -120,6 +120,17 @@ def _copied(
         out.line = source.code[stop].line
         out.emit("return", out.value("tuple", Const(stop), *(renamed[each] for each in registers)))
     return out.finish()
+
+
+def labelled(out: Emitter, function: Function, labels: list[Label]) -> Iterator[tuple[int, Op]]:
+    """Each op of a function, for the caller to write in its own way. Places a label for each, and one at the end."""
+    labels += [Label() for _ in range(len(function.code) + 1)]
+    for pc, op in enumerate(function.code):
+        out.place(labels[pc])
+        out.line = op.line
+        yield pc, op
+    out.place(labels[-1])
+    out.loops += [Loop(labels[each.start].pc, labels[each.end].pc, each.line) for each in function.loops]
 
 
 class Patch(Emitter):

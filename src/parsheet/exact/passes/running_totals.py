@@ -15,11 +15,12 @@ from typing import NamedTuple, TypeAlias
 
 from parsheet.exact.passes import dead_sums
 from parsheet.exact.passes.assumptions import Unproved, assume
+from parsheet.exact.passes.outlining import labelled
 from parsheet.model.values import Number
 from parsheet.rules.dataflow import Facts
 from parsheet.rules.effects import Footprint
 from parsheet.rules.emitter import Emitter, Label
-from parsheet.rules.ir import Const, Function, Loop, Op, Operand, Program
+from parsheet.rules.ir import Const, Function, Op, Operand, Program
 
 _MOST_COPIES = 50
 _NEGATIVE = Unproved("no part of a running total is negative")
@@ -80,6 +81,10 @@ def _common(one: Debts | None, other: Debts | None) -> Debts:
     return dict((one or {}).items() & (other or {}).items())
 
 
+def _untouched(debts: Debts, op: Op) -> Debts:
+    return {register: debt for register, debt in debts.items() if register != op.target and register not in op.reads}
+
+
 class _Flow:
     """For each op, the registers that hold debts before it. The function's result is the debt `returned`, if any."""
 
@@ -124,10 +129,8 @@ class _Flow:
         op, after, spent = self.function.code[pc], self.after(pc), self._spent(pc)
         if after is None:
             return None
-        kept = {
-            register: debt for register, debt in after.items() if register != op.target and register not in op.reads
-        }
-        return kept | {arg: debt for arg, debt in self.taken(pc) if isinstance(arg, int) and arg in spent}
+        taken = {arg: debt for arg, debt in self.taken(pc) if isinstance(arg, int) and arg in spent}
+        return _untouched(after, op) | taken
 
     def callee(self, pc: int) -> tuple[str, Debt | None]:
         name = self.function.code[pc].detail
@@ -147,14 +150,10 @@ class _Writer(Emitter):
             _copy_name(function.name, flow.returned), function.line, list(function.registers[: function.arity])
         )
         self.registers, self.flow, self.counting = list(function.registers), flow, counting
-        self.labels = [Label() for _ in range(len(function.code) + 1)]
+        self.labels = list[Label]()
         self._settle_for(0, {})
-        for pc, op in enumerate(function.code):
-            self.place(self.labels[pc])
-            self.line = op.line
+        for pc, op in labelled(self, function, self.labels):
             self._write(pc, op)
-        self.place(self.labels[-1])
-        self.loops += [Loop(self.labels[each.start].pc, self.labels[each.end].pc, each.line) for each in function.loops]
 
     def _settled(self, amount: Operand, debt: Debt) -> Operand:
         assume(self, self.value("not", self.value("lt", amount, Const(0))), _NEGATIVE)
@@ -172,9 +171,7 @@ class _Writer(Emitter):
 
     def _write(self, pc: int, op: Op) -> None:
         flow, held = self.flow, self.flow.before[pc] or {}
-        settled = {
-            register: debt for register, debt in held.items() if register != op.target and register not in op.reads
-        }
+        settled = _untouched(held, op)
         taken = flow.taken(pc) if flow.before[pc] is not None else []
         parts = [arg if isinstance(arg, int) and arg in held else self._settled(arg, debt) for arg, debt in taken]
         if op.name in ("jump", "branch"):
