@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import play_loops
 import reel_games
-from measure import PEERS, Row, cpu, cpu_of_process, cpu_of_program, faster, took
+from measure import PEERS, Row, cpu, cpu_of_process, cpu_of_program, faster, speed, took
 
 from parsheet import Game
 from parsheet.analysis.simulation import Simulator
@@ -113,8 +113,15 @@ def _dice() -> list[Row]:
         plain, tuned = (
             _theirs(loop(e), tables, 5_000_000, mean) for e in (play_loops.own_generator, play_loops.xoshiro)
         )
-        measured = f"{ours / plain:.2f} times its time; {ours / tuned:.2f} if it has our generator written out"
-        rows.append(Row(f"Simulate {model.name}, against a loop for it", measured, "1.5 times", ours <= 1.5 * plain))
+        measured = f"{speed(plain / ours)}; {speed(tuned / ours)} if it has our generator written out"
+        rows.append(
+            Row(
+                f"Simulate {model.name}, against a loop for it",
+                measured,
+                "at most 1.5 times slower",
+                ours <= 1.5 * plain,
+            )
+        )
     return rows
 
 

@@ -7,6 +7,7 @@
   one keeps one branch, and a `for` or a comprehension over one is unrolled. Only `for ... in range(...)` is a loop.
 """
 
+# mypy: disable-error-code="empty-body"
 from collections.abc import Callable
 from itertools import count
 from typing import Any, ClassVar, NamedTuple, NoReturn, TypeVar
@@ -47,18 +48,15 @@ class Symbol(NamedTuple):
 
     name: str
 
-    def __call__(self, *words: int) -> int:
-        raise NotImplementedError
+    def __call__(self, *words: int) -> int: ...
 
 
 class Words(int):
     width: ClassVar[int] = 8
 
-    def __getitem__(self, at: int) -> int:
-        raise NotImplementedError
+    def __getitem__(self, at: int) -> int: ...
 
-    def __setitem__(self, at: int, value: int) -> None:
-        raise NotImplementedError
+    def __setitem__(self, at: int, value: int) -> None: ...
 
 
 class Bytes(Words):
@@ -124,14 +122,9 @@ class Variables:
         assert all(field.offset < 8 * VARIABLES for field in cls.fields.values())
 
 
-def _machine_only() -> NoReturn:
-    raise NotImplementedError("this exists only in machine code")
-
-
 @assembly("BAIL; $dead:; $result = add i64 0, 0")
 def bail() -> NoReturn:
     """Give up this call, so that the interpreter takes over."""
-    _machine_only()
 
 
 def _checked(name: str) -> str:
@@ -145,23 +138,19 @@ def _checked(name: str) -> str:
 @assembly(_checked("add"))
 def plus(a: int, b: int) -> int:
     """`a + b`, bailing out on overflow."""
-    _machine_only()
 
 
 @assembly(_checked("sub"))
-def minus(a: int, b: int) -> int:
-    _machine_only()
+def minus(a: int, b: int) -> int: ...
 
 
 @assembly(_checked("mul"))
-def times(a: int, b: int) -> int:
-    _machine_only()
+def times(a: int, b: int) -> int: ...
 
 
 @assembly("$result = sdiv i64 {0}, {1}")
 def quotient(a: int, b: int) -> int:
     """Signed, and rounded towards 0. The divisor must not be 0, nor -1 under the least word."""
-    _machine_only()
 
 
 @assembly(
@@ -170,7 +159,6 @@ def quotient(a: int, b: int) -> int:
 )
 def high_product(a: int, b: int) -> int:
     """The upper half of the unsigned product."""
-    _machine_only()
 
 
 @assembly(
@@ -180,56 +168,46 @@ def high_product(a: int, b: int) -> int:
 )
 def add_product(address: int, a: int, b: int) -> int:
     """Add `a * b` to the signed sum in the two words at an address."""
-    _machine_only()
 
 
 @assembly("$less = icmp ult i64 {0}, {1}; $result = zext i1 $less to i64")
 def below(a: int, b: int) -> bool:
     """Unsigned `a < b`: for a `b` of 0 or more, whether `0 <= a < b`."""
-    _machine_only()
 
 
 @assembly("$result = lshr i64 {0}, {1}")
 def shifted(word: int, bits: int) -> int:
     """Unsigned `word >> bits`."""
-    _machine_only()
 
 
 @assembly("$result = call i64 @llvm.fshl.i64(i64 {0}, i64 {0}, i64 {1})")
-def rotated(word: int, bits: int) -> int:
-    _machine_only()
+def rotated(word: int, bits: int) -> int: ...
 
 
 @assembly("$result = call i64 @llvm.ctpop.i64(i64 {0})")
-def bit_count(word: int) -> int:
-    _machine_only()
+def bit_count(word: int) -> int: ...
 
 
 @assembly("$result = call i64 @llvm.cttz.i64(i64 {0}, i1 false)")
-def trailing_zeros(word: int) -> int:
-    _machine_only()
+def trailing_zeros(word: int) -> int: ...
 
 
 @assembly("$result = call i64 @llvm.ctlz.i64(i64 {0}, i1 false)")
-def leading_zeros(word: int) -> int:
-    _machine_only()
+def leading_zeros(word: int) -> int: ...
 
 
 @assembly("$test = icmp ne i64 {0}, 0; $result = select i1 $test, i64 {1}, i64 {2}")
 def select(test: int, yes: int, no: int) -> int:
     """`yes if test else no`, with both worked out and no branch."""
-    _machine_only()
 
 
 @assembly("$result = call i64 @llvm.expect.i64(i64 {0}, i64 1)")
-def likely(test: bool) -> bool:
-    _machine_only()
+def likely(test: bool) -> bool: ...
 
 
 @assembly("$code = inttoptr i64 {0} to ptr; $result = call i64 $code(ptr %run, {rest})")
 def invoke(address: int, *words: int) -> int:
     """Call the kernel at an address."""
-    _machine_only()
 
 
 _CELL = f"$index = add i64 {{0}}, {VARIABLES}; $at = getelementptr i64, ptr %run, i64 $index; "
@@ -238,9 +216,7 @@ _CELL = f"$index = add i64 {{0}}, {VARIABLES}; $at = getelementptr i64, ptr %run
 @assembly(_CELL + "$result = load i64, ptr $at")
 def cell(number: int) -> int:
     """A cell of the memory. As many again follow them, for a driver's own use."""
-    _machine_only()
 
 
 @assembly(_CELL + "store i64 {1}, ptr $at; $result = add i64 0, 0")
-def set_cell(number: int, word: int) -> int:
-    _machine_only()
+def set_cell(number: int, word: int) -> int: ...

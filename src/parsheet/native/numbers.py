@@ -197,18 +197,10 @@ def absolute(a: int, *, ints: bool = False) -> int:
 
 
 @inline
-def bitand(a: int, b: int) -> int:
-    return (whole(a) & whole(b)) << 3 | a & b & 1
-
-
-@inline
-def bitor(a: int, b: int) -> int:
-    return (whole(a) | whole(b)) << 3 | a & b & 1
-
-
-@inline
-def bitxor(a: int, b: int) -> int:
-    return (whole(a) ^ whole(b)) << 3 | a & b & 1
+def bitwise(a: int, b: int, *, op: str) -> int:
+    """A bool if both operands are."""
+    first, second = whole(a), whole(b)
+    return (first & second if op == "bitand" else first | second if op == "bitor" else first ^ second) << 3 | a & b & 1
 
 
 @inline

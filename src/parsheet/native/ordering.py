@@ -77,33 +77,12 @@ def _less(a: int, b: int) -> bool:
 
 
 @inline
-def eq(a: int, b: int, *, ints: bool = False) -> int:
-    return boolean(same(a, b, ints=ints))
-
-
-@inline
-def ne(a: int, b: int, *, ints: bool = False) -> int:
-    return boolean(not same(a, b, ints=ints))
-
-
-@inline
-def lt(a: int, b: int, *, ints: bool = False) -> int:
-    return boolean(less(a, b, ints=ints))
-
-
-@inline
-def le(a: int, b: int, *, ints: bool = False) -> int:
-    return boolean(not less(b, a, ints=ints))
-
-
-@inline
-def gt(a: int, b: int, *, ints: bool = False) -> int:
-    return boolean(less(b, a, ints=ints))
-
-
-@inline
-def ge(a: int, b: int, *, ints: bool = False) -> int:
-    return boolean(not less(a, b, ints=ints))
+def compare(a: int, b: int, *, relation: str, ints: bool = False) -> int:
+    if relation in ("eq", "ne"):
+        holds = same(a, b, ints=ints)
+    else:
+        holds = less(a, b, ints=ints) if relation in ("lt", "ge") else less(b, a, ints=ints)
+    return boolean(not holds if relation in ("ne", "le", "ge") else holds)
 
 
 @inline

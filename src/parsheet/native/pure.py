@@ -29,7 +29,7 @@ def _assigned(word: int, name: int) -> int:
 def _one_of(site: Site) -> str:
     found = str(FALSE)
     for option, kind in zip(site.args[1:], site.kinds[1:], strict=True):
-        equal = site.call(ordering.eq, site.args[0], option, ints=only(site.kinds[0] | kind, WHOLE))
+        equal = site.call(ordering.compare, site.args[0], option, relation="eq", ints=only(site.kinds[0] | kind, WHOLE))
         found = site.out.value(f"or i64 {found}, {equal}")
     return found
 
@@ -44,23 +44,18 @@ def _fstring(site: Site) -> str:
     return site.ask(joined, *(word for word, each in zip(site.args, given, strict=True) if each is VARIES))
 
 
-def _find(site: Site) -> str:
-    return site.apply(tuples.find) if len(site.args) == 2 else asked(site)
-
-
 def asked(site: Site) -> str:
     """Leave a pure op to Python."""
     return site.ask(PURE[site.op.name], *site.args)
 
 
+_RELATIONS = ("eq", "ne", "lt", "le", "gt", "ge")
 PURE_OPS = Backend(
     {
         **{each.__name__: each for each in (numbers.add, numbers.sub, numbers.mul, numbers.div, numbers.mod)},
         **{each.__name__: each for each in (numbers.floordiv, numbers.neg, numbers.pos, numbers.invert)},
-        **{each.__name__: each for each in (numbers.bitand, numbers.bitor, numbers.bitxor)},
         **{each.__name__: each for each in (numbers.lshift, numbers.rshift, ordering.min2, ordering.max2)},
-        **{each.__name__: each for each in (ordering.eq, ordering.ne, ordering.lt, ordering.le, ordering.gt)},
-        **{each.__name__: each for each in (ordering.ge, tuples.sequence, tuples.unpack, tuples.append, tuples.grow)},
+        **{each.__name__: each for each in (tuples.sequence, tuples.unpack, tuples.append, tuples.grow)},
         **{each.__name__: each for each in (tuples.index, tuples.get, tuples.contains, tuples.count)},
         **{each.__name__: each for each in (tuples.range_length, tuples.in_range)},
         "pow": numbers.power,
@@ -76,6 +71,8 @@ PURE_OPS = Backend(
         "sorted_by": tuples.in_order_of,
     },
     {
+        **dict.fromkeys(_RELATIONS, lambda site: site.apply(ordering.compare, relation=site.op.name)),
+        **dict.fromkeys(("bitand", "bitor", "bitxor"), lambda site: site.apply(numbers.bitwise, op=site.op.name)),
         "move": lambda site: site.args[0],
         "skip": lambda site: str(NONE),
         "load": lambda site: site.call(cell, site.op.detail),
@@ -84,7 +81,7 @@ PURE_OPS = Backend(
         "zip": lambda site: site.call(tuples.zipped, site.tuple_of(site.args)),
         "min": lambda site: site.apply(tuples.extreme, largest=False),
         "max": lambda site: site.apply(tuples.extreme, largest=True),
-        "find": _find,
+        "find": lambda site: site.apply(tuples.find) if len(site.args) == 2 else asked(site),
         "one_of": _one_of,
         "fstring": _fstring,
         "fail": lambda site: site.call(bail),

@@ -53,7 +53,8 @@ class Sample:
         value, count = Fraction(top(self.whole), bottom(self.whole)), count or self.whole.rounds
         if count < 2 or len(self.streams) == 1:
             return unknown("too few rounds were played to tell its error")
-        variance = self.spread(top, bottom) if self.streams else self._independent(scatter, bottom, count)
+        independent = Fraction(scatter * count, (count - 1) * bottom(self.whole) ** 2)
+        variance = self.spread(top, bottom) if self.streams else independent
         if lean is None:
             lean = variance / value if value else 0
         reach = student(min(count, len(self.streams) or count) - 1)
@@ -61,9 +62,6 @@ class Sample:
         shift = reach * reach * to_float(lean) / 2
         near, far = reach * stderr, abs(shift) + math.hypot(reach * stderr, shift)
         return simulated(middle, stderr, middle - (far if shift < 0 else near), middle + (near if shift < 0 else far))
-
-    def _independent(self, scatter: Number, bottom: Sum, count: int) -> Fraction:
-        return Fraction(scatter * count, (count - 1) * bottom(self.whole) ** 2)
 
     def spread(self, top: Sum, bottom: Sum) -> Fraction:
         """The variance of `top / bottom`, from the streams."""

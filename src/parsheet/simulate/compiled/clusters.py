@@ -7,7 +7,7 @@ flooded cell by cell.
 
 from parsheet.native.kernel import Bytes, Words, bit_count, inline, plus, select, shifted, times, trailing_zeros
 from parsheet.native.tagged_values import Run, allocate, burn
-from parsheet.simulate.compiled.layout import CLUSTER, Multiplier, Payer, Shape, Window, ones, words_for
+from parsheet.simulate.compiled.layout import CLUSTER, Multiplier, Payer, Shape, Window, ones
 from parsheet.simulate.compiled.scoring import gone, multiplier, read, record
 
 
@@ -98,7 +98,7 @@ def _cluster_multiplier(window: Window, payer: Payer, cluster: int, *, shape: Sh
 def _flood(window: Window, *, shape: Shape) -> None:
     """Cells are numbered in a grid with a border of blanks, so that every cell has four neighbours."""
     pays, top, stride, size = window.reels.pays, Run.top, shape.rows + 1, (len(shape.reels) + 2) * (shape.rows + 1)
-    unseen, queue, amount, wins = Bytes(allocate(words_for(_grid(shape)))), allocate(size), 0, 0
+    unseen, queue, amount, wins = Bytes(allocate(size // 8 + 1)), allocate(size), 0, 0
     for number in range(len(shape.clusters)):
         payer = Payer(pays.clusters[number])
         burn(10 * size)
@@ -126,10 +126,6 @@ def _flood(window: Window, *, shape: Shape) -> None:
                     gone(window, shape=shape)[queue[each] // stride - 1] |= 1 << queue[each] % stride
     Run.top = top
     record(window, amount, wins, kind=CLUSTER)
-
-
-def _grid(shape: Shape) -> int:
-    return (len(shape.reels) + 2) * (shape.rows + 1)
 
 
 @inline

@@ -1,7 +1,7 @@
 """The backend of the forks, but for `spin`: draws, pools, odds and choices."""
 
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate, product
 
 from parsheet.errors import GameError
@@ -290,7 +290,7 @@ def _all_throws(source: Chance, count: int, adds: bool) -> list[Value] | None:
     return [known.setdefault(repr(each), each) for each in found]
 
 
-def _checked_source(source: Value, without: Value, adds: bool = False) -> Value:
+def _checked_source(source: Value, without: Value, adds: bool) -> Value:
     """The source that a draw really takes from. A deck is left whole, since what it holds changes."""
     if not isinstance(without, tuple) or (isinstance(source, Dice) and without):
         raise GameError("the interpreter will say")
@@ -303,8 +303,7 @@ def _checked_source(source: Value, without: Value, adds: bool = False) -> Value:
     return source if outcomes is None or not without else Chance("", left)
 
 
-def _checked_addends(source: Value, without: Value) -> Value:
-    return _checked_source(source, without, adds=True)
+_CHECKS = {adds: partial(_checked_source, adds=adds) for adds in (False, True)}
 
 
 @inline
@@ -389,7 +388,7 @@ class Forks:
 
     def _draw(self, site: Site) -> str:
         name, source, without = site.op.name, site.constant("source"), site.constant("without")
-        check = _checked_addends if name == "total" else _checked_source
+        check = _CHECKS[name == "total"]
         ints = only(items(site.kinds[0]), WHOLE)
         ruled_out = MISSING if without == () else site["without"]
         if source is VARIES or without is VARIES:

@@ -206,10 +206,6 @@ class Names:
     def mark(self, name: Value) -> int:
         return self._row(True, name)
 
-    def listed(self) -> list[tuple[bool, str]]:
-        with self._lock:
-            return list(self.rows)
-
     def _pay(self, site: Site) -> str:
         return site.call(_pay, site["amount"], row_of(site, "label", self.label), ints=site.is_whole(0))
 
@@ -262,7 +258,7 @@ class Sums:
         tally.draws += context[Book, "draws"]
         tally.draws_squared += context[Book, "draws_squared"] % 2**64
         context.set(Book, hits=0, draws=0, draws_squared=0, used_count=0)
-        for number, (is_mark, name) in enumerate(self.names.listed()):
+        for number, (is_mark, name) in enumerate(self.names.rows.copy()):
             if account := self._account(number, scale):
                 (tally.marks if is_mark else tally.labels)[name].add(account)
 

@@ -41,7 +41,8 @@ def reel_of(reels: Reels, number: int) -> Reel:
 @kernel
 def fill(column: Words, pays: Pays, reel: int, shown: Bytes, height: int, *, shape: Shape) -> None:
     """Add up a column from the symbols that it shows. Its position is left to the caller."""
-    first, size = pays.cells + reel * _reel_bytes(shape), 8 * shape.at["end"]
+    size = 8 * shape.at["end"]
+    first = pays.cells + reel * shape.rows * (shape.blank + 1) * size
     symbols = [select(row < height, shown[row], shape.blank) for row in shape.each_row]
     cells = [Words(first + (row * (shape.blank + 1) + symbols[row]) * size) for row in shape.each_row]
     read = cells
@@ -57,10 +58,6 @@ def fill(column: Words, pays: Pays, reel: int, shown: Bytes, height: int, *, sha
     sums = [sum(cell[word] for cell in (cells if word < shape.at["read"] else read)) for word in _summed(shape)]
     for word, total in zip(_summed(shape), sums, strict=True):
         column[word] = total
-
-
-def _reel_bytes(shape: Shape) -> int:
-    return shape.rows * (shape.blank + 1) * 8 * shape.at["end"]
 
 
 def _summed(shape: Shape) -> range:
