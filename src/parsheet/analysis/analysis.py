@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from math import ulp
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from parsheet.analysis.hybrid.merging import blended, figures_in
 from parsheet.errors import GameError, OutOfReach, Where
@@ -27,7 +27,7 @@ from parsheet.results import (
     unreached,
 )
 from parsheet.rules.program import play_program, race_program
-from parsheet.runtime.budget import SHARES, Budget, Undetermined
+from parsheet.runtime.budget import Budget, Undetermined
 from parsheet.runtime.notices import Located
 from parsheet.runtime.options import Options
 
@@ -52,9 +52,7 @@ def analyze(
     with _seldom_collecting():
         played = {each.name: analysis.play(each) for each in subjects if isinstance(each, Play)}
         raced = {each.name: analysis.race(each) for each in subjects if isinstance(each, Race)}
-    slots = {}
-    if model.slots and detail == "full":
-        slots = {name: slot_result(slot) for name, slot in model.slots.items()}
+    slots = {name: slot_result(slot) for name, slot in model.slots.items() if detail == "full"}
     sampled = any(each.rounds for each in played.values()) or any(each.rounds for each in raced.values())
     return Result(
         game=model.name,
@@ -98,7 +96,7 @@ class _Analysis:
         except OutOfReach as error:
             if self.exact or program.uses("choose"):
                 raise
-            return self._simulated(play, error, "its figures are")
+            return cast(PlayResult, self._simulated(play, error, "its figures are"))
         result = found.result
         if counted:
             result = self._without_order(play, result, counted)
@@ -188,28 +186,25 @@ class _Analysis:
         ):
             return None
         job = Job(strata.program, Measure(play.stake, play.cap))
-        rounds = _bounded(int(self.options.budget * SHARES["simulation"] / seconds_a_round(job)))
+        rounds = _bounded(int(self._work().portion("simulation") / seconds_a_round(job)))
         result, warnings = self._simulator().run(play.name, job, rounds, lambda run: read_strata(play, strata, run))
         only = f"playing only the rounds that reach line {strata.line}, which are 1 in {float(1 / strata.chance):,.1f}"
         self._warn(why, f"for {play.name!r} some figures are simulated, {only}")
         self.warnings += warnings
         return result
 
-    def _rounds(self, subject: Play | Race, why: OutOfReach, what: str) -> int:
-        from parsheet.analysis.simulation import affordable_rounds
-
-        self._warn(why, f"for {subject.name!r} {what} simulated")
-        return _bounded(
-            affordable_rounds(self.model, subject, self.options.budget * SHARES["simulation"], self.options.strategy)
-        )
-
     def _simulator(self) -> "Simulator":
         from parsheet.analysis.simulation import Simulator
 
         return Simulator(replace(self.options, seed=SEED), self.distribution)
 
-    def _simulated(self, play: Play, why: OutOfReach, what: str) -> PlayResult:
-        result, warnings = self._simulator().play(self.model, play, self._rounds(play, why, what))
+    def _simulated(self, subject: Play | Race, why: OutOfReach, what: str) -> Any:
+        from parsheet.analysis.simulation import affordable_rounds
+
+        self._warn(why, f"for {subject.name!r} {what} simulated")
+        seconds = self._work().portion("simulation")
+        rounds = _bounded(affordable_rounds(self.model, subject, seconds, self.options.strategy))
+        result, warnings = self._simulator().subject(self.model, subject, rounds)
         self.warnings += warnings
         return result
 
@@ -224,7 +219,6 @@ class _Analysis:
         return _difference(result.house_edge, best.house_edge)
 
     def race(self, race: Race) -> RaceResult:
-
         try:
             work = self._work()
             return analyze_race(self.model, race, work, distribution=self.distribution, strategy=self.options.strategy)
@@ -232,10 +226,7 @@ class _Analysis:
             error.where = error.where or race.where
             if self.exact or race_program(self.model, race, strategy=self.options.strategy).uses("choose"):
                 raise
-            rounds = self._rounds(race, error, "its figures are")
-        result, warnings = self._simulator().race(self.model, race, rounds)
-        self.warnings += warnings
-        return result
+            return cast(RaceResult, self._simulated(race, error, "its figures are"))
 
 
 def _bounded(rounds: int) -> int:

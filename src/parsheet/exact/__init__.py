@@ -5,9 +5,9 @@ Importing it imports neither NumPy nor LLVM.
 
 from parsheet.exact.enumeration.clusters import spin_of
 from parsheet.exact.figures.figures import Detail
-from parsheet.exact.net_wins import Move, NetWins, independent_net_wins, net_wins
 from parsheet.exact.plays import Analysed, analyze_play, refuse_endless_growth
 from parsheet.exact.races.analysis import analyze_race
+from parsheet.exact.random_walk import NetWins, independent_net_wins, net_wins
 from parsheet.exact.reels.pay_hits import entry_hits, table_hits
 from parsheet.exact.reels.spin import Spin
 from parsheet.exact.reels.strip_order import order_matters
@@ -23,7 +23,6 @@ __all__ = [
     "Detail",
     "Law",
     "LineFactors",
-    "Move",
     "NetWins",
     "Spin",
     "Split",

@@ -1,7 +1,7 @@
 """Analyses one play: from its rules to as many figures as can be had without sampling."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -14,7 +14,7 @@ from parsheet.exact.figures.round_law import Round
 from parsheet.exact.markov.divergence import check_growth, may_compound
 from parsheet.exact.markov.moments import Solver
 from parsheet.exact.mdp.best_play import BestPlay
-from parsheet.exact.passes.pipeline import PAYING_EARLY, USUAL, counting, rewritten
+from parsheet.exact.passes.pipeline import PAYING_EARLY, USUAL, counting
 from parsheet.exact.statespace import refinement
 from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer
@@ -43,14 +43,7 @@ class Analysed:
         return {position.op.line for at in graph.cuts if (position := graph.nodes[at].position)}
 
 
-@contextmanager
-def precisely() -> Iterator[None]:
-    """Every entry to the engine sets the precision of its ball arithmetic."""
-    with ctx.workprec(PRECISION):
-        yield
-
-
-@precisely()
+@ctx.workprec(PRECISION)
 def analyze_play(
     model: Model,
     play: Play,
@@ -68,7 +61,7 @@ def analyze_play(
         builder.work.limit(work.seconds - builder.work.spent)  # A share was only for finding the graph.
         best = _best_in(explorer, model)
         if best:
-            explorer, _ = survey_rounds(explorer.table, best.option, 2 * len(explorer.graph.rules))
+            explorer, _ = survey_rounds(explorer.table, 2 * len(explorer.graph.rules), best.option)
         played = _round(explorer, cache(lambda: _counted(builder)))
         result = Figures(played, play, list(model.jackpots.values()), detail).result(distribution)
         if best and detail == "full":
@@ -87,7 +80,7 @@ def _attempts(
         running = play_program(model, play, strategy=strategy, meters=False, running_total=True)
         yield from Builder(running, work.share("cap in the rules"), abstraction(), is_shortcut=True).whole()
     usual = Builder(program, work, abstraction())
-    if rewritten(program, USUAL | PAYING_EARLY).fired >= PAYING_EARLY:
+    if usual.has_use_for(USUAL | PAYING_EARLY):
         yield from usual.looks(refinement.GLANCE)
         early = Builder(program, work, abstraction(), USUAL | PAYING_EARLY, is_shortcut=True)
         yield from early.looks(refinement.GLANCE) + early.looks(refinement.FIRST_LOOK)
@@ -116,7 +109,7 @@ def _check_growth(explorer: Explorer) -> None:
         check_growth(explorer.graph, explorer.table.work.share("divergence"))
 
 
-@precisely()
+@ctx.workprec(PRECISION)
 def refuse_endless_growth(model: Model, play: Play, strategy: str | None) -> None:
     """Raise if a short look shows that the play's mean or variance is infinite."""
     program = play_program(model, play, strategy=strategy, meters=False)

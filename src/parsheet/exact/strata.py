@@ -11,15 +11,16 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
+from flint import ctx
+
 from parsheet.errors import OutOfReach
-from parsheet.exact.algebra.scalars import ONE, ZERO, as_number, is_exact
+from parsheet.exact.algebra.scalars import ONE, PRECISION, ZERO, as_number, is_exact
 from parsheet.exact.figures.round_law import Round
 from parsheet.exact.markov.distribution import DistributionSolver, Listing
 from parsheet.exact.markov.longest_paths import highest, is_unbounded
 from parsheet.exact.markov.moments import Solver
 from parsheet.exact.passes.inlining import inlined, is_recursive
 from parsheet.exact.passes.pipeline import LOOPS_AS_WRITTEN
-from parsheet.exact.plays import precisely
 from parsheet.exact.statespace.abstract_values import AbstractValue, frozen
 from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer
@@ -72,7 +73,7 @@ class _Arrival(NamedTuple):
     wins: dict[Number, Number]
 
 
-@precisely()
+@ctx.workprec(PRECISION)
 def split(program: Program, hard: Collection[int], work: Budget) -> Split | None:
     """`hard` has the lines that are out of reach. None if too many rounds come to them, or in too many ways."""
     if program.remembers or program.uses("wager", "choose"):
@@ -126,18 +127,14 @@ class _Gated:
 
     def split(self) -> Split:
         played, chances, program = self.round, self.solver.chances(PAYS), self.graph.program
-        if (
-            not all(map(is_exact, chances))
-            or played.lost
-            or not played.only_gains
-            or not all(map(self._is_plain, self.gates))
-        ):
+        is_plain = played.only_gains and not played.lost and all(map(self._is_plain, self.gates))
+        if not is_plain or not all(map(is_exact, chances)):
             raise OutOfReach(_NO_SPLIT)
         chance = as_number(sum((chances[at] for at in self.gates), ZERO))
         if chance > MOST_CHANCE or is_unbounded(self.solver, PAYS, [*self.gates, *self.ends]):
             raise OutOfReach(_NO_SPLIT)
         arrivals = self._arrivals()
-        if arrivals is None or sum(len(each.wins) for each in arrivals) > _MOST_ARRIVALS:
+        if sum(len(each.wins) for each in arrivals) > _MOST_ARRIVALS:
             raise OutOfReach(_NO_SPLIT)
         tallies = {key: as_number(value) for key, value in played.tallies.items()}
         code = program.functions[program.entry].code
@@ -188,13 +185,13 @@ class _Gated:
             return wins
         return {win: p for win, p in wins.items() if win < cap} | {cap: sum(p for win, p in wins.items() if win >= cap)}
 
-    def _arrivals(self) -> list[_Arrival] | None:
-        """None unless the gate and the variables tell which marks a round has."""
+    def _arrivals(self) -> list[_Arrival]:
+        """Raises unless the gate and the variables tell which marks a round has."""
         chances, found = self.solver.chances(PAYS), []
         without = {name: self.solver.chances(View(avoiding=frozenset([name]))) for name in self.round.names("marks")}
         for at, wins in zip(self.gates, self._listed(self.gates, PAYS), strict=True):
             if any(each[at] not in (0, chances[at]) for each in without.values()):
-                return None
+                raise OutOfReach(_NO_SPLIT)
             position = self.graph.nodes[at].position
             assert position
             marks = tuple(name for name, each in without.items() if not each[at])

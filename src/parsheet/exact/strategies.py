@@ -4,7 +4,11 @@ import threading
 from dataclasses import dataclass
 from functools import lru_cache
 
-from parsheet.exact.plays import best_play, precisely
+from flint import ctx
+
+from parsheet.exact.algebra.scalars import PRECISION
+from parsheet.exact.mdp.best_play import BestPlay
+from parsheet.exact.plays import best_play
 from parsheet.exact.races.analysis import analyze_race
 from parsheet.exact.races.turns import Plan
 from parsheet.machine.player import Choice, Strategy
@@ -15,13 +19,11 @@ _solving = threading.Lock()
 
 
 @lru_cache(maxsize=2)
+@ctx.workprec(PRECISION)
 def _solved(model: Model, subject: Play | Race) -> Strategy:
-    with precisely():
-        if isinstance(subject, Play):
-            best = best_play(model, subject, Budget(BUDGET))
-            return best.strategy() if best else lambda _: 0
-        plan = analyze_race(model, subject, Budget(BUDGET)).strategy
-        return plan.strategy() if isinstance(plan, Plan) else lambda _: 0
+    work = Budget(BUDGET)
+    best = best_play(model, subject, work) if isinstance(subject, Play) else analyze_race(model, subject, work).strategy
+    return best.strategy() if isinstance(best, BestPlay | Plan) else lambda _: 0
 
 
 @dataclass(frozen=True, eq=False)

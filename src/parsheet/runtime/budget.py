@@ -141,7 +141,7 @@ class Task(NamedTuple):
     def foresee(self, seconds: float) -> None:
         """Give up now if work that will be booked later cannot be afforded."""
         if not self.work.allows(seconds):
-            raise self.work.exceeded(self.name, self.where, seconds)
+            self.spend(seconds)
 
     def hold(self, size: float) -> None:
         """Give up now if this many bytes are too many."""

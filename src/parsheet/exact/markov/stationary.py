@@ -53,18 +53,8 @@ class LongRun:
         passing = self.rows.keys() - {state for states, _ in self.classes for state in states}
         visits = self._visits(0, passing)
         visits[0] += 1
-        return [
-            sum(
-                (
-                    visits[state] * chance
-                    for state in passing
-                    for to, chance in self.rows[state].items()
-                    if to in shares
-                ),
-                ZERO,
-            )
-            for _, shares in self.classes
-        ]
+        ways = [(to, visits[state] * chance) for state in passing for to, chance in self.rows[state].items()]
+        return [sum((flow for to, flow in ways if to in shares), ZERO) for _, shares in self.classes]
 
     def means(self, view: View) -> list[Scalar]:
         """Each state's mean for its next round."""

@@ -5,9 +5,7 @@ from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.linear_systems import Diverges
 from parsheet.exact.algebra.polynomial_systems import Equations, callees, given_callees
 from parsheet.exact.algebra.scalars import ONE, Scalar, as_number, middle
-from parsheet.exact.statespace.graph import Graph
-from parsheet.exact.statespace.positions import Position
-from parsheet.model.values import brief
+from parsheet.exact.statespace.graph import Graph, holding
 from parsheet.results import to_float
 from parsheet.rules.dataflow import closure
 from parsheet.runtime.budget import Budget
@@ -42,18 +40,13 @@ def never_ends(graph: Graph, cycle: list[int], verb: str) -> GameError:
     else:
         loop = function.loop_around(*(each.frames[0].pc for each in positions))
         subject, line = "this loop", loop.line if loop else function.code[pc].line
-    drawn = graph.way_to(first)
-    after = f" once {', then '.join(drawn)}" if 0 < len(drawn) <= 6 else _holding(graph.nodes[first].position)
-    return GameError(f"{subject} {verb}{after}", graph.program.where(line))
-
-
-def _holding(position: Position | None) -> str:
-    if position is None:
-        return ""
-    function, pc, values = position.frames[0]
-    named = zip((function.registers[each] for each in function.live[pc]), values, strict=True)
-    held = [f"{name} is {brief(value)}" for name, value in named if name.isidentifier()]
-    return f" when {' and '.join(held)}" if held else ""
+    if 0 < len(drawn := graph.way_to(first)) <= 6:
+        verb += f" once {', then '.join(drawn)}"
+    elif position := graph.nodes[first].position:
+        function, pc, values = position.frames[0]
+        held = holding((function.registers[each] for each in function.live[pc]), values)
+        verb += f" when {held}" if held else ""
+    return GameError(f"{subject} {verb}", graph.program.where(line))
 
 
 def runaway(graph: Graph, equations: Equations, known: list[Scalar], work: Budget) -> GameError:

@@ -18,6 +18,7 @@ from parsheet.runtime.budget import Budget
 
 Vector: TypeAlias = tuple[Scalar, ...]
 MAX_PASSES = 500
+_UNSETTLED = "the players' best choices do not settle: each has an answer to the others'"
 
 
 class Action(NamedTuple):
@@ -94,13 +95,13 @@ class Optimiser:
             first = min(map(self.judge.chooser, better))
             self.policy |= {at: index for at, index in better.items() if self.judge.chooser(at) == first}
         else:
-            raise OutOfReach("the players' best choices do not settle: each has an answer to the others'")
+            raise OutOfReach(_UNSETTLED)
         for _ in range(MAX_PASSES):
             if not settle or not (firsts := self._improved(choices, lambda _: 0)):
                 return
             self.policy |= firsts
             self._evaluate(component, True)
-        raise OutOfReach("the players' best choices do not settle: each has an answer to the others'")
+        raise OutOfReach(_UNSETTLED)
 
     def _start(self, component: list[int]) -> None:
         """Choices that each lead nearer to a way out."""

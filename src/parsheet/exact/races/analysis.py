@@ -1,8 +1,10 @@
 """Analyses one race, by the cheapest method that suits it."""
 
+from flint import ctx
+
 from parsheet.errors import OutOfReach
+from parsheet.exact.algebra.scalars import PRECISION
 from parsheet.exact.markov.moments import Solver
-from parsheet.exact.plays import precisely
 from parsheet.exact.races.exact_chain import SmallRace
 from parsheet.exact.races.independent import independent_race
 from parsheet.exact.races.states import space_of
@@ -18,7 +20,7 @@ EXACT_WAYS = 1_000
 """The ways on, over all the states of a race, that are followed exactly for each second of the budget."""
 
 
-@precisely()
+@ctx.workprec(PRECISION)
 def analyze_race(
     model: Model, race: Race, work: Budget, *, distribution: bool = False, strategy: str | None = None
 ) -> RaceResult:

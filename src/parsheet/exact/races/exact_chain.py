@@ -26,14 +26,11 @@ class SmallRace:
                 self.actions[here + at] = [Action(nothing, [(p, here + to) for p, to in ways]) for ways in turns[at]]
             for at, to in zip(root.exits, space.after[state], strict=True):
                 reward = (*(ONE if to == WON and each == mover else ZERO for each in range(players)), ONE)
-                self.actions[here + at] = [Action(reward, [] if to == WON else [(ONE, self._start(following, to))])]
+                self.actions[here + at] = [Action(reward, [(ONE, WON if to == WON else self._start(following, to))])]
                 if to != WON and (following, to) not in seen:
                     seen.add((following, to))
                     pending.append((following, to))
         self.starts = [self._start(*each) for each in pending]
-        self.actions |= {
-            at: [Action(each[0].reward, [(ONE, WON)])] for at, each in self.actions.items() if not each[0].ways
-        }
         judge = Judge(self._mover, lambda at, vector: (vector[self._mover(at)],))
         self.optimiser = Optimiser(self.actions, judge, space.table.work)
         try:

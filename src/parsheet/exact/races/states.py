@@ -11,7 +11,7 @@ from typing import NamedTuple
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.exact.statespace.abstraction import Abstraction
-from parsheet.exact.statespace.explorer import Explorer, MoveTable, Policy
+from parsheet.exact.statespace.explorer import Explorer, MoveTable
 from parsheet.exact.statespace.graph import Entry, Graph
 from parsheet.exact.statespace.refinement import Builder, first_of
 from parsheet.model.game import Race
@@ -92,8 +92,8 @@ def space_of(program: Program, race: Race, work: Budget, *, alone: bool = False)
     """With `alone`, the states of one player who has no rivals."""
     made: list[RaceSpace] = []
 
-    def survey(table: MoveTable, policy: Policy | None, most_nodes: int) -> tuple[Explorer, bool]:
-        explorer = Explorer(table, policy)
+    def survey(table: MoveTable, most_nodes: int) -> tuple[Explorer, bool]:
+        explorer = Explorer(table)
         made[:] = [RaceSpace(race, table, explorer.graph)]
         return explorer, _survey(made[0], explorer, most_nodes, 1 if alone else race.players)
 

@@ -1,6 +1,7 @@
 """A turn as a small chain of its own, whose last states are the exits of its root."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import starmap
 from typing import TypeAlias, overload
 
 from parsheet.exact.algebra.scalars import Scalar
@@ -60,22 +61,19 @@ class Plan(Sequence[Decision]):
     def __len__(self) -> int:
         return sum(len(self.choices[root]) for root in self.space.roots)
 
+    def _places(self) -> Iterator[tuple[int, int]]:
+        return ((state, at) for state in self.order for at in self.choices[self.space.roots[state]])
+
     def __iter__(self) -> Iterator[Decision]:
-        for state in self.order:
-            for at in self.choices[self.space.roots[state]]:
-                yield self._decision(state, at)
+        return starmap(self._decision, self._places())
 
     @overload
     def __getitem__(self, index: int) -> Decision: ...
     @overload
     def __getitem__(self, index: slice) -> Sequence[Decision]: ...
     def __getitem__(self, index: int | slice) -> Decision | Sequence[Decision]:
-        pairs = [(state, at) for state in self.order for at in self.choices[self.space.roots[state]]]
-        return (
-            [self._decision(*each) for each in pairs[index]]
-            if isinstance(index, slice)
-            else self._decision(*pairs[index])
-        )
+        places = list(self._places())[index]
+        return list(starmap(self._decision, places)) if isinstance(places, list) else self._decision(*places)
 
     def _decision(self, state: int, at: int) -> Decision:
         space = self.space

@@ -1,7 +1,7 @@
 """Builds the graph, breadth first."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -12,12 +12,12 @@ from parsheet.exact.signals import Signal
 from parsheet.exact.statespace.abstract_values import Unlisted, frozen
 from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.deck_moves import DeckMoves, Decks
-from parsheet.exact.statespace.graph import UNIT, Entry, Exit, Graph, Node, Rule, told
+from parsheet.exact.statespace.graph import UNIT, Entry, Exit, Graph, Node, Rule, holding, told
 from parsheet.exact.statespace.moves import Moves
 from parsheet.exact.statespace.positions import Position, Runner, Site, free_serials
 from parsheet.exact.statespace.transitions import NOTHING
 from parsheet.machine.draws import options
-from parsheet.model.values import Value, brief
+from parsheet.model.values import Value
 from parsheet.rules.effects import Footprint
 from parsheet.rules.flatten import stack_depth
 from parsheet.rules.ir import Function
@@ -47,11 +47,9 @@ class MoveTable:
 
 
 class Explorer:
-    def __init__(
-        self, table: MoveTable, policy: Policy | None = None, onward: Callable[[Memory], Iterable[Memory]] | None = None
-    ) -> None:
-        """`onward` gives, for the memory that a root leaves, those from which further roots start."""
-        self.table, self.policy, self.onward = table, policy, onward
+    def __init__(self, table: MoveTable, policy: Policy | None = None, *, repeats: bool = False) -> None:
+        """With `repeats`, a further root starts from each memory that a root leaves."""
+        self.table, self.policy, self.repeats = table, policy, repeats
         self.runner, self.footprint = table.runner, table.footprint
         self.graph = Graph(table.program)
         self.pending: deque[tuple[int, int]] = deque()
@@ -101,17 +99,14 @@ class Explorer:
         try:
             self.root(function, memory)
         except GameError as error:
-            if type(error) is GameError:
-                names = (name for name in self.graph.program.memory_names)
-                held = [
-                    f"{name} is {brief(each)}" for name, each in zip(names, memory, strict=True) if name.isidentifier()
-                ]
-                raise GameError(error.cause + f", when {' and '.join(held)}" * bool(held), error.where) from None
-            raise
+            if type(error) is not GameError:
+                raise
+            held = holding(self.graph.program.memory_names, memory)
+            raise GameError(error.cause + f", when {held}" * bool(held), error.where) from None
 
     def close(self, why: OutOfReach) -> None:
         """Cut the graph wherever it is unfinished. Its chances are then right only up to those places."""
-        self.onward = None
+        self.repeats = False
         while self.pending:
             at, _ = self.pending.pop()
             if at not in self.graph.cuts:
@@ -254,8 +249,8 @@ class Explorer:
             entry.exits[at] = made
             self._bulk += _bytes(made[:2]) // _NODE_BYTES
             self.pending += [(caller, at) for caller in entry.callers]
-            if self.onward and entry in self._roots and not made.is_cut:
-                self._starts += [(entry.function, memory) for memory in self.onward(made.memory)]
+            if self.repeats and entry in self._roots and not made.is_cut:
+                self._starts.append((entry.function, made.memory))
         self.graph.rules[at].append(rule)
         self._rules += 1
         return at

@@ -8,7 +8,7 @@ a recursion a cycle through exits, and no path is ever cut short in silence. Whe
 leads to an exit that says so.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -101,6 +101,13 @@ class Graph:
                 pending += [node.source, node.outcome] if before.op.name == "call" and node.outcome else [node.source]
                 found += told(before, node.outcome)
         return found[::-1]
+
+
+def holding(names: Iterable[str], values: Iterable[Value]) -> str:
+    """In words, the values of those variables that the rules have named."""
+    return " and ".join(
+        f"{name} is {brief(each)}" for name, each in zip(names, values, strict=True) if name.isidentifier()
+    )
 
 
 def told(position: Position, outcome: Value) -> list[str]:

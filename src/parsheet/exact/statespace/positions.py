@@ -5,7 +5,7 @@ on which others are left, so each run is made once.
 """
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from flint import fmpq
@@ -162,12 +162,9 @@ class Runner:
             key += function, frame.pc, frozen(values)
         found = self.positions.get(whole := tuple(key))
         if found is None:
-            alive = (
-                [each.serials for paused in stack for each in paused.values if isinstance(each, Unlisted)]
-                if is_abstract
-                else []
-            )
-            found = Position(tuple(stack), memory, frames[-1].op, frames[-1].args, _NONE.union(*alive))
+            alive = (each.serials for paused in stack for each in paused.values if isinstance(each, Unlisted))
+            serials = _NONE.union(*alive) if is_abstract else _NONE
+            found = Position(tuple(stack), memory, frames[-1].op, frames[-1].args, serials)
             found.fork = signal if isinstance(signal, Fork) else None
             self.positions[whole] = found
         return found
@@ -181,9 +178,7 @@ def tell(frames: list[Frame], serial: int, known: Value) -> None:
     for frame in frames:
         for at, value in enumerate(frame.registers):
             if type(value) is AbstractPool and value.serial == serial:
-                frame.registers[at] = AbstractPool(
-                    value.site, value.hands, value.remembers, serial, known, value.places
-                )
+                frame.registers[at] = replace(value, known=known)
 
 
 def free_serials(position: Position, count: int) -> list[int]:

@@ -20,7 +20,7 @@ from parsheet.rules.ir import Program
 from parsheet.runtime.budget import Budget
 
 T = TypeVar("T")
-Survey: TypeAlias = Callable[[MoveTable, Policy | None, int], tuple[Explorer, bool]]
+Survey: TypeAlias = Callable[[MoveTable, int], tuple[Explorer, bool]]
 """Explores from the roots that matter, up to a number of nodes, and says whether the graph is whole."""
 GLANCE, FIRST_LOOK = 2_000, 30_000
 NODES_PER_SECOND = 3_000
@@ -28,9 +28,9 @@ NODES_PER_SECOND = 3_000
 MOST_CUTS = 12
 
 
-def survey_rounds(table: MoveTable, policy: Policy | None, most_nodes: int) -> tuple[Explorer, bool]:
+def survey_rounds(table: MoveTable, most_nodes: int, policy: Policy | None = None) -> tuple[Explorer, bool]:
     program = table.program
-    explorer = Explorer(table, policy, (lambda memory: [memory]) if program.remembers else None)
+    explorer = Explorer(table, policy, repeats=program.remembers)
     explorer.root(program.functions[program.entry], program.memory)
     return explorer, explorer.run(most_nodes)
 
@@ -69,6 +69,10 @@ class Builder:
     def partial(self) -> list[Attempt]:
         return [Attempt(self, self.plan, FIRST_LOOK, cutting=True)] * MOST_CUTS
 
+    def has_use_for(self, plan: Plan) -> bool:
+        """Whether each optional pass of a plan changes the program."""
+        return plan - USUAL <= rewritten(self.program, plan, self.abstraction.unproved).fired
+
     def table(self, plan: Plan) -> MoveTable:
         if plan not in self._tables:
             made = rewritten(self.program, plan, self.abstraction.unproved)
@@ -77,11 +81,8 @@ class Builder:
 
     def explored(self, plan: Plan, most_nodes: int) -> tuple[Explorer, bool]:
         while True:
-            table = self.table(plan)
-            if not plan - USUAL <= table.rewritten.fired:
-                raise _NothingNew
             try:
-                return self.survey(table, None, most_nodes)
+                return self.survey(self.table(plan), most_nodes)
             except Refine as need:
                 self.abstraction.refine(need)
                 if isinstance(need.subject, Unproved):
@@ -90,15 +91,11 @@ class Builder:
                     del self._tables[plan]
 
 
-class _NothingNew(Exception):
-    """A plan's optional passes leave the program as another attempt has it."""
-
-
 def first_of(attempts: Iterable[Attempt], read: Callable[[Explorer, Builder], T]) -> T:
     """What `read` makes of the first finished graph that it does not find out of reach."""
     why, given_up = OutOfReach("the game has too many states"), set[Builder]()
     for builder, plan, most_nodes, if_unfinished, cutting in attempts:
-        if builder in given_up:
+        if builder in given_up or not builder.has_use_for(plan):
             continue
         if cutting:
             builder.work.refund(builder.work.portion("after cutting") - builder.work.left)
@@ -113,8 +110,6 @@ def first_of(attempts: Iterable[Attempt], read: Callable[[Explorer, Builder], T]
             else:
                 why = _too_many(explorer)
                 if_unfinished(explorer)
-        except _NothingNew:
-            pass
         except OutOfReach as error:
             why = error
         except GameError as error:

@@ -6,15 +6,17 @@ from fractions import Fraction
 from math import inf, ulp
 from typing import NamedTuple
 
+from flint import ctx
+
 from parsheet.errors import OutOfReach
-from parsheet.exact.algebra.scalars import ONE, figure
+from parsheet.exact.algebra.scalars import ONE, PRECISION, figure
 from parsheet.exact.figures import figures
 from parsheet.exact.figures.jackpots import Meters
 from parsheet.exact.figures.round_law import Round
 from parsheet.exact.figures.round_total import Totals
 from parsheet.exact.markov.distribution import DistributionSolver
 from parsheet.exact.markov.longest_paths import highest, is_unbounded
-from parsheet.exact.plays import analyze_play, precisely
+from parsheet.exact.plays import analyze_play
 from parsheet.model.game import Model, Play
 from parsheet.model.values import Number
 from parsheet.results import Figure, PlayResult, exact, numeric
@@ -48,7 +50,7 @@ class NetWins(NamedTuple):
     """The net wins that are not listed differ from the others by multiples of this."""
 
 
-@precisely()
+@ctx.workprec(PRECISION)
 def net_wins(model: Model, play: Play, strategy: str | None, work: Budget) -> NetWins:
     analysed = analyze_play(model, play, work, strategy=strategy, detail="return")
     played = analysed.round
