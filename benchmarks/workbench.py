@@ -81,5 +81,12 @@ def run() -> list[Row]:
     rows = [Row("A cold `analyze lobstermania`", f"{median(colds):.2f} s by the clock")]
     for name, waits in (("An edit", calm), ("A hurried edit", hurried)):
         share = median(waits) / median(colds)
-        rows.append(Row(name, f"{median(waits):.2f} s by the clock: {share:.2f} of that", "under 0.5", share < 0.5))
+        rows.append(
+            Row(
+                name,
+                f"{median(waits):.2f} s by the clock: {int(share * 1000) / 1000:.3f} of that",
+                "under 0.5",
+                share < 0.5,
+            )
+        )
     return rows

@@ -4,9 +4,11 @@ import argparse
 import re
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TypeAlias
+from inspect import signature
+from typing import Any, TypeAlias, TypeVar
 
 from parsheet.api import BUDGET, Game
+from parsheet.cli.progress import ProgressBar
 from parsheet.errors import GameError
 from parsheet.gamefile.loader import load_model
 from parsheet.gamefile.nodes import parse, read_number
@@ -14,6 +16,7 @@ from parsheet.model.game import Model
 from parsheet.model.values import Value
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+_Answer = TypeVar("_Answer")
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9, "t": 10**12}
 
 
@@ -67,6 +70,13 @@ def add_strategy(parser: argparse.ArgumentParser) -> None:
 
 def model_of(args: argparse.Namespace) -> Model:
     return load_model(args.game, args.variant, dict(args.set))
+
+
+def called(method: Callable[..., _Answer], args: argparse.Namespace, **given: Any) -> _Answer:
+    """Call a method of `Game` under a progress bar, with each option that has the name of one of its arguments."""
+    named = {name: value for name, value in vars(args).items() if name in signature(method).parameters}
+    with ProgressBar() as progress:
+        return method(**named | {"progress": progress} | given)
 
 
 def game_of(args: argparse.Namespace) -> Game:

@@ -19,6 +19,7 @@ from parsheet.report import formatting
 from parsheet.report.cells import Cell, stated
 from parsheet.report.document import Row, Table
 from parsheet.results import FORMAT, Figure, PlayResult, RaceResult, Result, exact, plain, unknown
+from parsheet.runtime.progress import quietly
 
 MAX_POINTS = 10_001
 _Column = tuple[str, str, str]
@@ -30,7 +31,10 @@ def points(written: str, steps: int | None, usual: Value) -> list[Value]:
     if ".." not in written:
         if steps or "," not in written:
             raise GameError(f"write a sweep as NAME=A..B, with or without --steps, or as NAME=A,B,C, not {written!r}")
-        return list(_setting(f"values=[{written}]"))
+        try:
+            return list(options.setting(f"values=[{written}]")[1])
+        except argparse.ArgumentTypeError:
+            raise GameError("the values of a sweep must be separated by commas, as in lines=1,5,15") from None
     low, high = (read_expected(each) for each in written.split("..", 1))
     if low is None or high is None or low.number == high.number:
         raise GameError(f"{written!r} is not a range between two different numbers, such as 1..15 or 0.4..0.6")
@@ -41,13 +45,6 @@ def points(written: str, steps: int | None, usual: Value) -> list[Value]:
         raise GameError(f"a sweep has at most {MAX_POINTS - 1:,} steps")
     found = [start + span * at / steps for at in range(steps + 1)]
     return [round(each) if whole else tidy(each) for each in found]
-
-
-def _setting(written: str) -> Value:
-    try:
-        return options.setting(written)[1]
-    except argparse.ArgumentTypeError:
-        raise GameError("the values of a sweep must be separated by commas, as in lines=1,5,15") from None
 
 
 def run_sweep(args: argparse.Namespace) -> int:
@@ -89,16 +86,7 @@ def _analyses(args: argparse.Namespace, name: str, values: list[Value]) -> list[
             progress(f"sweeping {name}", at, len(values))
             try:
                 game = Game(load_model(args.game, args.variant, dict(args.set) | {name: point}))
-                results.append(
-                    game.analyze(
-                        play=args.play,
-                        distribution=listed,
-                        exact=args.exact,
-                        budget=args.budget,
-                        strategy=args.strategy,
-                        scheduler=args.scheduler,
-                    )
-                )
+                results.append(options.called(game.analyze, args, distribution=listed, progress=quietly))
             except OutOfReach:
                 raise
             except GameError as error:

@@ -31,7 +31,7 @@ def columns_of(text: str) -> int:
 
 
 def table(
-    rows: Iterable[Sequence[str]], header: Sequence[str] = (), align: str = "<", *, gap: int = 2, indent: str = INDENT
+    rows: Iterable[Sequence[str]], header: Sequence[str] = (), align: str = "<", indent: str = "  "
 ) -> list[Line]:
     """Rows in columns, of which the empty ones are dropped.
 
@@ -51,7 +51,7 @@ def table(
                 padding = " " * (width - columns_of(cell))
                 before, after = ("", padding) if align[at : at + 1] == "<" else (padding, "")
                 pieces += [pending + before, cell]
-                pending = after + " " * gap
+                pending = after + INDENT
         lines.append(tuple(pieces))
     return lines
 

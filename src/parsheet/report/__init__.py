@@ -30,7 +30,7 @@ def report(
     Each play and race is simulated for `rounds`: by default as many as `check` plays,
     and with 0 not at all. `confidence`, in percent, sets the volatility index's z and the range of the return.
     """
-    from parsheet.report.contents import Terms, compose
+    from parsheet.report.contents import compose
     from parsheet.report.many_rounds import Z
 
     subjects = [*model.plays, *model.races]
@@ -42,7 +42,7 @@ def report(
         raise GameError(f"no play or race named {play!r}{suggestion(play, subjects)}", model.where)
     if rounds is not None and (rounds < 0 or rounds != int(rounds)):
         raise GameError(f"the number of rounds must be a whole number of 0 or more, not {rounds}")
-    document = compose(model, Terms(play, rounds and int(rounds), confidence, options))
+    document = compose(model, options, play, rounds and int(rounds), confidence)
     options.progress("writing the report", 0, None)
     if form == "html":
         from parsheet.report.page import page as write

@@ -1,9 +1,9 @@
 """Runs the analysis and the simulation, and puts the sections of a report in order."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from importlib.metadata import version
 
+from parsheet.analysis import analysis
 from parsheet.gamefile.loader import load_model
 from parsheet.model.game import Model
 from parsheet.model.values import Value
@@ -33,28 +33,15 @@ _GRADES = (
 )
 
 
-@dataclass(frozen=True)
-class Terms:
-    play: str | None
-    rounds: int | None
-    confidence: int
-    options: Options
-
-
-def _analysed(model: Model, terms: Terms, distribution: bool) -> Result:
-    from parsheet.analysis.analysis import analyze
-
-    return analyze(model, model.subjects(terms.play), terms.options, distribution=distribution)
-
-
 def _overridden(model: Model) -> Mapping[str, Value]:
     """The params that were set when the game was loaded, which its variants get too."""
     usual = load_model(model.where.file).params
     return {name: value for name, value in model.params.items() if written(usual.get(name)) != written(value)}
 
 
-def compose(model: Model, terms: Terms) -> Document:
-    hashes, result, z = file_hashes(model), _analysed(model, terms, True), Z[terms.confidence]
+def compose(model: Model, options: Options, only: str | None, rounds: int | None, confidence: int) -> Document:
+    hashes, z = file_hashes(model), Z[confidence]
+    result = analysis.analyze(model, model.subjects(only), options, distribution=True)
     plays = {name: headlines(play, z) for name, play in result.plays.items()}
     races = {name: race_headlines(race) for name, race in result.races.items()}
     body: list[Section] = []
@@ -62,9 +49,9 @@ def compose(model: Model, terms: Terms) -> Document:
     for name, play in result.plays.items():
         wins, every = win_parts(play, plays[name])
         parts = [plays[name].table(), *sources(play, plays[name]), *features(play), *wins]
-        seed = None if terms.rounds == 0 else terms.options.seed
-        more = dependence(model, model.plays[name], play, terms.confidence, terms.options.strategy, seed)
-        parts += [*horizon_parts(play, plays[name], terms.confidence, more), *choices(play.strategy, "mean net win")]
+        seed = None if rounds == 0 else options.seed
+        more = dependence(model, model.plays[name], play, confidence, options.strategy, seed)
+        parts += [*horizon_parts(play, plays[name], confidence, more), *choices(play.strategy, "mean net win")]
         body.append(Section(f"Play {name}", parts, _simulated(play.rounds, result)))
         appendices += [Section(f"Wins of {name}", [every])] if every else []
     for name, race in result.races.items():
@@ -81,7 +68,7 @@ def compose(model: Model, terms: Terms) -> Document:
     if model.variants and model.variant is None:
         given = _overridden(model)
         others = [load_model(model.where.file, name, given) for name in model.variants]
-        games = [(model, result), *((each, _analysed(each, terms, False)) for each in others)]
+        games = [(model, result), *((each, analysis.analyze(each, each.subjects(only), options)) for each in others)]
         said = [
             f"Variant {each.variant}: {unplaced(text)}"
             for _, each in games[1:]
@@ -89,8 +76,8 @@ def compose(model: Model, terms: Terms) -> Document:
             if text not in warnings
         ]
         body.append(Section("Variants", [*variant_parts(games, z), Remark("Warnings", said)]))
-    checked = SimulationCheck(model, terms.rounds, terms.options)
-    if terms.rounds != 0:
+    checked = SimulationCheck(model, rounds, options)
+    if rounds != 0:
         parts = [part for name, play in result.plays.items() for part in checked.parts(model.plays[name], play)]
         parts += [part for name, race in result.races.items() for part in checked.parts(model.races[name], race)]
         body.append(Section("Simulation", [*parts, Remark("Method", [METHOD] if parts else [])]))
@@ -99,7 +86,7 @@ def compose(model: Model, terms: Terms) -> Document:
         *overview(plays, races, z),
         Table("On one line, in one spin", LINE_ODDS, [[name, *row] for name, row in line_odds.items() if row]),
         Remark("Warnings", list(map(unplaced, warnings)), "warning"),
-        _about(model, terms, checked, hashes),
+        _about(model, checked, hashes),
     ]
     sections = [Section("Summary", summary), *body, Section("Rules", list(rule_parts(model))), *strips, *appendices]
     sections.append(Section("How to read the figures", [Remark("", _GRADES)]))
@@ -113,15 +100,15 @@ def _simulated(rounds: int | None, result: Result) -> str:
     return f"Simulated figures are from {counted(rounds, 'round')}, with seed {result.seed}." if rounds else ""
 
 
-def _about(model: Model, terms: Terms, checked: SimulationCheck, hashes: Mapping[str, str]) -> Table:
-    said = "not run" if terms.rounds == 0 else "nothing could be tested"
+def _about(model: Model, checked: SimulationCheck, hashes: Mapping[str, str]) -> Table:
+    said = "not run" if checked.rounds == 0 else "nothing could be tested"
     if checked.disagreed or checked.agreed:
         said = f"agrees with the analysis in {counted(len(checked.agreed), 'test')}"
         said += f" and DISAGREES in {len(checked.disagreed)}" * bool(checked.disagreed)
     facts = {
         "Source": model.source,
         "Notes": model.notes,
-        "Strategy": f"the function {terms.options.strategy} makes every choice" if terms.options.strategy else "",
+        "Strategy": f"the function {checked.options.strategy} makes every choice" if checked.options.strategy else "",
         "Simulation": said,
         "Made with": f"parsheet {version('parsheet')}",
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from parsheet.report.cells import Cell
@@ -26,6 +27,13 @@ class Table:
     @property
     def cells(self) -> Iterator[Cell]:
         return (cell for row in (*self.rows, self.total) for cell in row if isinstance(cell, Cell))
+
+    @cached_property
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers."""
+        return [
+            any(isinstance(e, Cell) and e.form != "text" for e in column) for column in zip(*self.rows, strict=True)
+        ]
 
     def column(self, heading: str) -> list[Cell]:
         at = self.header.index(heading)

@@ -174,7 +174,7 @@ def unplaced(message: str) -> str:
     """A message that starts with a place in a file, without the folder that the file happens to be in."""
     if isinstance(message, Located) and message.where:
         return Located(message.cause, message.where._replace(file=PurePath(message.where.file).name))
-    return re.sub(r"^(?:(?!: ).)*[/\\](?=[^/\\:]+\.\w+(?::[^:]+)?: )", "", message)
+    return message
 
 
 def reasons(cells: Iterable[Cell]) -> list[str]:

@@ -9,6 +9,17 @@ from parsheet.report.document import Part, Row, Table
 from parsheet.report.formatting import backing
 from parsheet.results import Figure, PlayResult, RaceResult
 
+CHIEF = {
+    "stake": "Stake",
+    "rtp": "Return",
+    "mean": "Mean per round",
+    "hit": "Hit rate, per round",
+    "sd": "Standard deviation",
+    "index": "Volatility index",
+    "top": "Top award",
+}
+"""The figures by which plays and variants are compared."""
+
 
 class Headline(NamedTuple):
     name: str
@@ -114,25 +125,11 @@ def race_headlines(race: RaceResult) -> Headlines:
 
 def overview(plays: dict[str, Headlines], races: dict[str, Headlines], z: float) -> Iterator[Part]:
     """The chief figures of all plays and races, side by side."""
-    names = {
-        "stake": "Stake",
-        "rtp": "Return",
-        "mean": "Mean score",
-        "hit": "Hit rate, per round",
-        "sd": "Standard deviation",
-        "index": f"Volatility index, z = {z}",
-        "top": "Top award",
-    }
-    rows: list[Row] = [
-        [
-            name,
-            *(
-                copy(each.cells[key]) if key in each.cells and (key != "mean" or "rtp" not in each.cells) else ""
-                for key in names
-            ),
-        ]
-        for name, each in plays.items()
-    ]
+    names = CHIEF | {"mean": "Mean score", "index": f"Volatility index, z = {z}"}
+    rows: list[Row] = []
+    for name, each in plays.items():
+        keys = each.cells.keys() - ({"mean"} if "rtp" in each.cells else set())
+        rows.append([name, *(copy(each.cells[key]) if key in keys else "" for key in names)])
     wagers = any(each.cells.get("staked") is not each.cells.get("stake") for each in plays.values())
     note = "Where more is staked during a round, the return is on the total staked." * wagers
     yield Table("Plays", ("Play", *names.values()), rows, note=note, look="cards" if len(rows) == 1 else "plain")

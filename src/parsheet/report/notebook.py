@@ -42,10 +42,6 @@ def _figures(heads: Headlines, parts: list[Part]) -> str:
     return first + _folded(", ".join(dict.fromkeys(each.title for each in tables)), _parts(tables))
 
 
-def _subject_html(result: PlayResult | RaceResult) -> str:
-    return _whole("", (), (), [_figures(*summary(result))])
-
-
 def _result_html(result: Result) -> str:
     subjects: dict[str, PlayResult | RaceResult] = {f"Play {name}": each for name, each in result.plays.items()}
     subjects |= {f"Race {name}": each for name, each in result.races.items()}
@@ -88,4 +84,4 @@ def html(shown: Model | Result | PlayResult | RaceResult | Bankroll) -> str:
         return _game_html(shown)
     if isinstance(shown, Result):
         return _result_html(shown)
-    return _bankroll_html(shown) if isinstance(shown, Bankroll) else _subject_html(shown)
+    return _bankroll_html(shown) if isinstance(shown, Bankroll) else _whole("", (), (), [_figures(*summary(shown))])

@@ -80,18 +80,10 @@ def _value(cell: Cell | str) -> str:
 
 
 def _table(table: Table) -> str:
-    figures = [
-        any(isinstance(cell, Cell) and cell.form != "text" for cell in column)
-        for column in zip(*table.rows, strict=True)
-    ]
-
     def row(cells: Row, tag: str = "td") -> str:
-        opened = (f'<{tag} class="n">' if right else f"<{tag}>" for right in figures)
-        return (
-            "<tr>"
-            + "".join(f"{start}{_value(cell)}</{tag}>" for start, cell in zip(opened, cells, strict=True))
-            + "</tr>\n"
-        )
+        opened = (f'<{tag} class="n">' if right else f"<{tag}>" for right in table.numeric)
+        written = (f"{start}{_value(cell)}</{tag}>" for start, cell in zip(opened, cells, strict=True))
+        return f"<tr>{''.join(written)}</tr>\n"
 
     head = f"<thead>{row(table.header, 'th')}</thead>" if any(table.header) else ""
     foot = f'<tbody class="total">{row(table.total)}</tbody>' if table.total else ""
@@ -101,17 +93,13 @@ def _table(table: Table) -> str:
 
 
 def _cards(table: Table) -> str:
+    named = {name: cell for name, cell in zip(table.header, table.rows[0], strict=True) if isinstance(cell, Cell)}
+    stake = f"For a stake of {shown(named.pop('Stake'))}. " if "Stake" in named else ""
     cards = "".join(
         f'<div><span class="name">{escaped(name)}</span><b>{_value(cell)}</b><small>{cell.grade}</small></div>'
-        for name, cell in zip(table.header, table.rows[0], strict=True)
-        if isinstance(cell, Cell) and name != "Stake"
+        for name, cell in named.items()
     )
-    stake = [
-        f"For a stake of {shown(cell)}."
-        for name, cell in zip(table.header, table.rows[0], strict=True)
-        if name == "Stake" and isinstance(cell, Cell)
-    ]
-    return _block("", "", f'<div class="cards">{cards}</div>', [" ".join([*stake, table.note]), *reasons(table.cells)])
+    return _block("", "", f'<div class="cards">{cards}</div>', [(stake + table.note).strip(), *reasons(table.cells)])
 
 
 def _paylines(paylines: Paylines) -> str:

@@ -8,7 +8,7 @@ from parsheet.model.values import text
 from parsheet.report.cells import Cell, confirmed, odds, ratio, stated, total
 from parsheet.report.document import Chart, Part, Remark, Row, Table
 from parsheet.report.formatting import counted
-from parsheet.report.headlines import Headlines as Headlines
+from parsheet.report.headlines import Headlines
 from parsheet.results import Decision, PlayResult, RaceResult
 
 PAGE_ROWS = 120

@@ -1,18 +1,19 @@
 """A simulation beside the analysis, judged as `check` judges it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from parsheet.analysis.simulation import Simulator, affordable_rounds
 from parsheet.checking import BUDGET, ROUNDS
 from parsheet.checking.agreement import SIGMAS, tests_of
-from parsheet.checking.expectations import find
+from parsheet.checking.expectations import Absent, find
 from parsheet.errors import OutOfReach
 from parsheet.model.game import Model, Play, Race
 from parsheet.report.cells import Cell, Form, less, stated
 from parsheet.report.document import Part, Remark, Row, Table
 from parsheet.report.formatting import counted, places, unplaced
-from parsheet.results import Figure, PlayResult, RaceResult
+from parsheet.results import PlayResult, RaceResult
 from parsheet.runtime.notices import Kind, warned
 from parsheet.runtime.options import Options
 
@@ -47,10 +48,12 @@ class SimulationCheck:
             )
             if not rounds:
                 raise OutOfReach("a round is too long for the budget; --rounds overrules it")
-            played, cautions = self._played(subject, rounds)
+            played, cautions = Simulator(self.options).subject(self.model, subject, rounds)
         except OutOfReach as error:
             yield Remark(title, [f"It is not simulated: {error.cause}."])
             return
+        if (played.rounds or 0) < rounds:
+            raise KeyboardInterrupt
         verdicts: dict[_Path, str] = {}
         for test in tests_of(analysed)[0]:
             found = float(find(played, test.path)[0])
@@ -62,9 +65,8 @@ class SimulationCheck:
                 (self.agreed if agrees else self.disagreed).append(subject.name)
         rows: list[Row] = []
         for path, name, form in _compared(analysed):
-            ours, theirs = _at(analysed, path), _at(played, path)
-            if ours and theirs:
-                one, other = stated(ours, form), stated(theirs, form)
+            with suppress(Absent):
+                one, other = (stated(find(each, path)[0], form) for each in (analysed, played))
                 gap: Cell | str = ""
                 if one.value is not None and other.value is not None:
                     gap = replace(less(other, one, form), margin=0.0, digits=places(other))
@@ -73,24 +75,10 @@ class SimulationCheck:
         note = " ".join(f"Note: {each}." for each in map(unplaced, cautions))
         yield Table(f"{title}: {counted(rounds, 'round')}, seed {self.options.seed}", header, rows, note=note)
 
-    def _played(self, subject: Play | Race, rounds: int) -> tuple[PlayResult | RaceResult, list[str]]:
-        played, cautions = Simulator(self.options).subject(self.model, subject, rounds)
-        if (played.rounds or 0) < rounds:
-            raise KeyboardInterrupt
-        return played, cautions
-
 
 def _round(rounds: int) -> int:
     """To its first digit."""
     return int(str(rounds)[0].ljust(len(str(rounds)), "0"))
-
-
-def _at(result: PlayResult | RaceResult, path: _Path) -> Figure | None:
-    if isinstance(result, RaceResult):
-        return result.turns if path == ("turns",) else result.wins[int(path[1])]
-    holder = getattr(result, str(path[0]))
-    found: Figure | None = holder if len(path) == 1 else getattr(holder.get(path[1]), str(path[2]), None)
-    return found
 
 
 def _compared(result: PlayResult | RaceResult) -> Iterator[tuple[_Path, str, Form]]:

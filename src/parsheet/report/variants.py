@@ -12,20 +12,11 @@ from parsheet.model.values import text
 from parsheet.report.cells import Cell, Form, stated
 from parsheet.report.document import Part, Row, Table
 from parsheet.report.formatting import amount, written
-from parsheet.report.headlines import headlines
+from parsheet.report.headlines import CHIEF, headlines
 from parsheet.report.plays import shortened
 from parsheet.results import Result
 
 _ABREAST = 4
-_COMPARED = {
-    "stake": "Stake",
-    "rtp": "Return",
-    "mean": "Mean per round",
-    "hit": "Hit rate, per round",
-    "sd": "Standard deviation",
-    "index": "Volatility index",
-    "top": "Top award",
-}
 
 
 def variant_parts(games: Sequence[tuple[Model, Result]], z: float) -> Iterator[Part]:
@@ -67,7 +58,7 @@ def _figures(result: Result, z: float) -> dict[str, dict[str, Cell]]:
     found = {}
     for name, play in result.plays.items():
         cells = headlines(play, z).cells
-        figures = {title: cells[key] for key, title in _COMPARED.items() if key in cells}
+        figures = {title: cells[key] for key, title in CHIEF.items() if key in cells}
         form: Form = "decimal" if play.stake is None else "percent"
         if 1 < len(play.labels) <= 12:
             figures |= {f"From {label}": stated(each.rtp or each.mean, form) for label, each in play.labels.items()}

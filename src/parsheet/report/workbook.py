@@ -64,15 +64,15 @@ def _wrapped(text: str, style: str) -> Iterator[_Line]:
     return (_Line([line], style) for line in ([text] if style == "code" else textwrap.wrap(text, 115)))
 
 
-def _with_margins(table: Table) -> tuple[list[str], list[Row]]:
-    """The header and rows, with a column for the margins of each column that has any."""
-    rows = [*table.rows, *([table.total] if table.total else [])]
+def _with_margins(table: Table) -> Table:
+    """With its total as a row, and a column for the margins of each column that has any."""
+    rows = [*table.rows, table.total] if table.total else table.rows
     header, columns = [], []
     for name, column in zip(table.header, zip(*rows, strict=True), strict=True):
         margins = [spread(cell) if isinstance(cell, Cell) else "" for cell in column]
         header += [name, "Margin"] if any(margins) else [name]
         columns += [column, tuple(margins)] if any(margins) else [column]
-    return header, list(zip(*columns, strict=True))
+    return Table("", header, list(zip(*columns, strict=True)))
 
 
 def _lines(section: Section) -> Iterator[_Line | Chart]:
@@ -83,20 +83,19 @@ def _lines(section: Section) -> Iterator[_Line | Chart]:
             yield part
             yield from [_Line([])] * _CHART_ROWS
         elif isinstance(part, Remark):
-            yield from (_Line([]), *([_Line([part.title], "heading")] if part.title else []))
+            yield from _heading(part.title)
             yield from (line for text in part.lines for line in _wrapped(text, part.look))
         elif isinstance(part, Table) and part.only != "page":
-            said = grades(part.cells) * part.graded
-            yield from (
-                _Line([]),
-                *([_Line([part.title + f" ({said})" * bool(said)], "heading")] if part.title else []),
-            )
-            header, rows = _with_margins(part)
-            figures = [any(isinstance(c, Cell) and c.form != "text" for c in each) for each in zip(*rows, strict=True)]
-            yield from [_Line(header, "header", figures)] if any(header) else ()
-            for row in rows:
-                yield _Line(row, "total" if part.total and row is rows[-1] else "prose", figures)
+            said, wide = grades(part.cells) * part.graded, _with_margins(part)
+            yield from _heading(part.title and part.title + f" ({said})" * bool(said))
+            yield from [_Line(wide.header, "header", wide.numeric)] if any(wide.header) else ()
+            for row in wide.rows:
+                yield _Line(row, "total" if part.total and row is wide.rows[-1] else "prose", wide.numeric)
             yield from (line for note in (part.note, *reasons(part.cells)) for line in _wrapped(note, "note"))
+
+
+def _heading(title: str) -> list[_Line]:
+    return [_Line([]), _Line([title], "heading")] if title else [_Line([])]
 
 
 class _Writer:

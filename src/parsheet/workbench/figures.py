@@ -8,9 +8,8 @@ from typing import Literal
 
 from parsheet.errors import GameError, OutOfReach
 from parsheet.model.game import Play
-from parsheet.report.cells import Form
 from parsheet.report.document import Chart, Table
-from parsheet.report.headlines import Headlines
+from parsheet.report.headlines import Headline, Headlines
 from parsheet.report.many_rounds import horizon_parts
 from parsheet.report.summary import bankroll_summary, summary
 from parsheet.results import Figure, PlayResult, RaceResult, Result
@@ -27,16 +26,15 @@ def _only(result: Result) -> PlayResult | RaceResult:
     return next(iter(result.plays.values()), None) or next(iter(result.races.values()))
 
 
-def _chief(result: PlayResult | RaceResult) -> tuple[str, Figure, Form]:
-    if isinstance(result, RaceResult):
-        return "Player 1 wins", result.wins[0], "percent"
-    return ("Return", result.rtp, "percent") if result.rtp else ("Mean score", result.mean, "decimal")
-
-
-def _chief_message(result: Result) -> Message:
-    heads = Headlines()
-    heads.add("chief", *_chief(_only(result)))
-    return headline_message(heads.rows["chief"])
+def _chief(result: Result) -> tuple[Headline, Figure]:
+    only, heads = _only(result), Headlines()
+    if isinstance(only, RaceResult):
+        heads.add("", "Player 1 wins", figure := only.wins[0], "percent")
+    elif only.rtp:
+        heads.add("", "Return", figure := only.rtp, "percent")
+    else:
+        heads.add("", "Mean score", figure := only.mean, "decimal")
+    return heads.rows[""], figure
 
 
 def _shown(draft: Draft, result: Result, whole: bool) -> Message:
@@ -48,7 +46,7 @@ def _shown(draft: Draft, result: Result, whole: bool) -> Message:
         parts = [part for part in parts if not isinstance(part, Table) or all(e.value is not None for e in part.cells)]
     return {
         "whole": whole,
-        "chief": _chief_message(result),
+        "chief": headline_message(_chief(result)[0]),
         "headlines": headline_messages(rows),
         "parts": list(map(part_message, parts)),
         "warnings": draft.cautions(result.warnings),
@@ -76,7 +74,7 @@ def figures(draft: Draft, progress: Progress) -> Iterator[Message]:
         except GameError as error:
             yield {"other": name, "fault": draft.fault(error)}
         else:
-            yield {"other": name, "chief": _chief_message(result)}
+            yield {"other": name, "chief": headline_message(_chief(result)[0])}
 
 
 def simulation(draft: Draft, progress: Progress) -> Iterator[Message]:
@@ -87,7 +85,7 @@ def simulation(draft: Draft, progress: Progress) -> Iterator[Message]:
     while True:
         began = time.monotonic()
         result = draft.game.simulate(rounds, seed=seed, play=draft.subject.name, progress=progress)
-        figure = _chief(_only(result))[1]
+        figure = _chief(result)[1]
         point = {"rounds": rounds, "value": figure.value, "low": figure.low, "high": figure.high}
         yield {"point": point, "seed": str(seed), "figures": _shown(draft, result, True)}
         if rounds == most:

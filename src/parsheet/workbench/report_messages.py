@@ -1,6 +1,5 @@
 """A report's cells, tables and charts as JSON, already worded, so that the page shows no digit that is not sure."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -15,17 +14,15 @@ from parsheet.workbench.draft import Message, worded
 def cell_message(cell: Cell | str) -> Message | str:
     if isinstance(cell, str) or cell.form == "text":
         return showable(cell if isinstance(cell, str) else shown(cell))
-    value = None if cell.value is None else to_float(cell.value)
-    known = value is not None and math.isfinite(value)
     return {
         "text": shown(cell),
         "spread": spread(cell),
         "grade": cell.grade,
-        "value": value if known else None,
+        "value": None if cell.value is None else to_float(cell.value),
         "percent": cell.form == "percent",
-        "places": places(cell) if known else None,
+        "places": None if cell.value is None else places(cell),
         # None where the cell rests on rough figures, and its own margin is not known.
-        "margin": cell.margin if math.isfinite(cell.margin or 0) else None,
+        "margin": cell.margin,
     }
 
 

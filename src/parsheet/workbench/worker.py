@@ -2,7 +2,6 @@
 
 import gc
 import json
-import math
 import multiprocessing
 import os
 import signal
@@ -13,7 +12,6 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exact import preload
@@ -65,7 +63,8 @@ def work(connection: Connection, root: Path) -> None:
         while True:
             task, _, request = connection.recv_bytes().partition(b" ")
             for message in _messages(Folder(root), task.decode(), request, connection.send_bytes):
-                connection.send_bytes(RESULT + json.dumps(_finite(message)).encode())
+                finite = json.loads(json.dumps(message), parse_constant=lambda _: None)  # JSON has no infinity.
+                connection.send_bytes(RESULT + json.dumps(finite).encode())
             connection.send_bytes(END)
     except (EOFError, OSError):
         return
@@ -75,15 +74,6 @@ def _end_with_server() -> None:
     if server := multiprocessing.parent_process():
         server.join()
         os._exit(0)
-
-
-def _finite(item: Any) -> Any:
-    """JSON has no infinity."""
-    if isinstance(item, dict):
-        return {key: _finite(each) for key, each in item.items()}
-    if isinstance(item, list | tuple):
-        return [_finite(each) for each in item]
-    return None if isinstance(item, float) and not math.isfinite(item) else item
 
 
 def _messages(folder: Folder, name: str, body: bytes, send: Callable[[bytes], None]) -> Iterator[Message]:

@@ -5,7 +5,6 @@ import argparse
 from parsheet.api import BUDGET, Game
 from parsheet.cli import options, status
 from parsheet.cli.output import show_result
-from parsheet.cli.progress import ProgressBar
 from parsheet.errors import GameError
 
 ORDER = 20
@@ -35,15 +34,6 @@ def run(args: argparse.Namespace) -> int:
     if args.steps or args.figure:
         raise GameError("--steps and --figure go with --sweep NAME=A..B")
     model = options.model_of(args)
-    with ProgressBar() as progress:
-        result = Game(model).analyze(
-            play=args.play,
-            distribution=args.distribution,
-            exact=args.exact,
-            budget=args.budget,
-            strategy=args.strategy,
-            scheduler=args.scheduler,
-            progress=progress,
-        )
+    result = options.called(Game(model).analyze, args)
     show_result(model, result, args.format, tables=args.tables, values=args.values)
     return status.DONE

@@ -4,7 +4,6 @@ import argparse
 
 from parsheet.cli import options, status
 from parsheet.cli.output import show_answer
-from parsheet.cli.progress import ProgressBar
 
 ORDER = 64
 
@@ -32,9 +31,6 @@ def _percent(written: str) -> float:
 def run(args: argparse.Namespace) -> int:
     from parsheet.cli.views.audit import audit_lines
 
-    names = ("rounds", "staked", "paid", "log", "paid_column", "staked_column", "decimal", "confidence", "play")
-    game, given = options.game_of(args), {name: getattr(args, name) for name in (*names, "budget", "strategy")}
-    with ProgressBar() as progress:
-        found = game.audit(progress=progress, **given)
+    found = options.called(options.game_of(args).audit, args)
     show_answer(found, args.format, lambda: audit_lines(found))
     return status.DONE if found.consistent else status.NOT_MET

@@ -4,7 +4,6 @@ import argparse
 
 from parsheet.cli import options, status
 from parsheet.cli.output import show_answer
-from parsheet.cli.progress import ProgressBar
 
 ORDER = 62
 
@@ -25,9 +24,6 @@ def register(subparsers: options.Subparsers) -> None:
 def run(args: argparse.Namespace) -> int:
     from parsheet.cli.views.bankroll import bankroll_lines
 
-    names = ("goal", "rounds", "play", "exact", "budget", "seed", "strategy")
-    game = options.game_of(args)
-    with ProgressBar() as progress:
-        found = game.bankroll(args.start, progress=progress, **{name: getattr(args, name) for name in names})
+    found = options.called(options.game_of(args).bankroll, args)
     show_answer(found, args.format, lambda: bankroll_lines(found))
     return status.DONE

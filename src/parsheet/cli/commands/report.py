@@ -3,7 +3,6 @@
 import argparse
 
 from parsheet.cli import options, status, terminal
-from parsheet.cli.progress import ProgressBar
 
 ORDER = 60
 
@@ -31,10 +30,7 @@ def _rounds(written: str) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    names = ("play", "rounds", "seed", "workers", "confidence", "budget", "strategy")
-    game = options.game_of(args)
-    with ProgressBar() as progress:
-        made = game.report(args.output, progress=progress, **{name: getattr(args, name) for name in names})
+    made = options.called(options.game_of(args).report, args, path=args.output)
     terminal.show([f"Wrote {args.output}"])
     terminal.warn(made.warnings)
     return status.DONE if made.agrees else status.NOT_MET

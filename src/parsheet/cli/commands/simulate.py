@@ -5,7 +5,6 @@ import argparse
 from parsheet.api import Game
 from parsheet.cli import options, status
 from parsheet.cli.output import show_result
-from parsheet.cli.progress import ProgressBar
 from parsheet.gamefile.nodes import read_share
 from parsheet.runtime.notices import Kind, warned
 
@@ -34,19 +33,7 @@ def register(subparsers: options.Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> int:
     model = options.model_of(args)
-    with ProgressBar() as progress:
-        result = Game(model).simulate(
-            args.rounds,
-            precision=args.precision,
-            seed=args.seed,
-            workers=args.workers,
-            play=args.play,
-            distribution=args.distribution,
-            strategy=args.strategy,
-            checkpoint=args.checkpoint,
-            scheduler=args.scheduler,
-            progress=progress,
-        )
+    result = options.called(Game(model).simulate, args)
     show_result(model, result, args.format, tables=args.tables)
     if warned(result.warnings, Kind.INTERRUPTED):
         return status.INTERRUPTED

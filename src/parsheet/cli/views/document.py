@@ -39,10 +39,7 @@ def rendered(parts: Iterable[Part]) -> list[Line]:
 
 def _columns(part: Table) -> list[Line]:
     rows = [*part.rows, part.total] if part.total else part.rows
-    align = "".join(
-        "." if any(isinstance(cell, Cell) and cell.form != "text" for cell in column) else "<"
-        for column in zip(*rows, strict=True)
-    )
+    align = "".join("." if each else "<" for each in part.numeric)
     bars = chain(map(bar, part.bars), repeat(""))
     return table(([*map(cell_text, row), next(bars)] for row in rows), (*part.header, ""), align + "<")
 

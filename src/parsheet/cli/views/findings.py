@@ -6,10 +6,10 @@ from itertools import groupby
 from parsheet.checking import Check, Finding
 from parsheet.cli.tables import heading, paragraph
 from parsheet.cli.terminal import Line, Styled
-from parsheet.cli.views.figures import cell, graded, is_share, one_in, plural, rounded, size
+from parsheet.cli.views.figures import cell, graded, is_share, one_in, rounded, size
 from parsheet.compliance.profile import Profile
 from parsheet.gamefile.expect import read_expected
-from parsheet.report.formatting import as_decimal
+from parsheet.report.formatting import as_decimal, counted
 
 NO_CERTIFICATION = (
     "This is no certification. It tests a few figures of the game file against a profile, which may be out of date; "
@@ -30,7 +30,7 @@ def check_lines(game: str, check: Check) -> list[Line]:
         plain = [each for each in findings if each.kind == "expect" and each.verdict == "passed" and not each.note]
         if plain:
             grades = " or ".join(sorted({each.found.grade for each in plain if each.found} or {"exact"}))
-            lines.append(("  ", _VERDICTS["passed"], f"  {plural(len(plain), 'expected figure')}, {grades}"))
+            lines.append(("  ", _VERDICTS["passed"], f"  {counted(len(plain), 'expected figure')}, {grades}"))
         lines += [("  ", _VERDICTS[each.verdict], f"  {_said(each)}") for each in findings if each not in plain]
     return lines or [Styled(game, "bold"), "  has nothing to check"]
 
@@ -59,7 +59,7 @@ def _said(finding: Finding) -> str:
         return f"{finding.where}: {finding.path}: expected {finding.expected}{found}{note}"
     if finding.found is None or finding.expected is None or finding.tolerance is None:
         return f"{finding.path}: {finding.note}"
-    percent, played = is_share(finding.path), plural(finding.rounds or 0, "round")
+    percent, played = is_share(finding.path), counted(finding.rounds or 0, "round")
     places = min(max(1 - as_decimal(finding.tolerance * 100**percent).adjusted(), 0), 6)
     found, expected, tolerance = (
         rounded(each, percent, places) for each in (size(finding.found), float(finding.expected), finding.tolerance)
@@ -87,8 +87,8 @@ def verdict_line(checks: Sequence[Check], refused: int) -> Line:
     findings = [each for check in checks for each in check.findings]
     failed = sum(each.verdict == "failed" for each in findings)
     met = [each.kind for each in findings if each.verdict == "passed"]
-    said = [f"{plural(met.count('expect'), 'expected figure')} met", f"{met.count('simulation'):,} confirmed by play"]
-    said += [f"{plural(met.count('rule'), 'limit')} kept"] if "rule" in met else []
+    said = [f"{counted(met.count('expect'), 'expected figure')} met", f"{met.count('simulation'):,} confirmed by play"]
+    said += [f"{counted(met.count('rule'), 'limit')} kept"] if "rule" in met else []
     counts = {"not simulated": len(findings) - failed - len(met), "failed": failed, "could not be checked": refused}
     said += [f"{count:,} {what}" for what, count in counts.items() if count]
     verdict = Styled("Failed", "bold red") if failed or refused else Styled("Passed", "bold green")
