@@ -20,7 +20,7 @@ from parsheet.model.values import Value, tidy
 from parsheet.rules import syntax
 from parsheet.rules.program import check_rules
 from parsheet.runtime import disk
-from parsheet.runtime.files import read_bytes, read_text
+from parsheet.runtime.files import read_text
 
 FORMAT = 1
 MAX_PLAYERS = 100
@@ -76,8 +76,7 @@ def locate(game: str, beside: Path = Path(), named_at: Where | None = None) -> P
 
 def _document(path: Path, named_at: Where | None = None, through: tuple[Path, ...] = ()) -> Node:
     """A game file's tree, laid over whatever it extends."""
-    text = read_bytes(path, str(path)).decode() if path.parent == BUILT_INS else read_text(path, named_at)
-    return text_tree(text, path, through)
+    return text_tree(read_text(path, named_at), path, through)
 
 
 def text_tree(text: str, path: Path, through: tuple[Path, ...] = ()) -> Node:

@@ -11,6 +11,7 @@ from parsheet.runtime import disk
 
 MAX_BYTES = 20_000_000
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_PACKAGE = Path(__file__).parents[1]
 
 
 def read_bytes(path: Path, shown: str, named_at: Where | None = None, limit: int = MAX_BYTES) -> bytes:
@@ -27,7 +28,9 @@ def read_bytes(path: Path, shown: str, named_at: Where | None = None, limit: int
 
 
 def decode(data: bytes, shown: str) -> str:
-    """Text in any of `ENCODINGS`."""
+    """Text in any of `ENCODINGS`. The package's own files are UTF-8, which spares them the detector's start-up."""
+    if Path(shown).is_relative_to(_PACKAGE):
+        return data.decode()
     import chardet
 
     found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)
