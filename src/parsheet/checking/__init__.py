@@ -41,7 +41,7 @@ def check(
     came out simulated. Each play with a stake is held against the limits of the `profiles`.
     """
     from parsheet.analysis.analysis import analyze
-    from parsheet.compliance.verdicts import verdicts
+    from parsheet.checking.limits import verdicts
 
     models = [model, *(load_model(model.where.file, name, params) for name in model.variants if model.variant is None)]
     known = dict.fromkeys(name for each in models for name in (*each.plays, *each.races))
