@@ -21,7 +21,7 @@ from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.scalars import PRECISION
 from parsheet.exact.strata import split
 from parsheet.gamefile.loader import load_model
-from parsheet.rules.ir import FORKS
+from parsheet.rules.ops import FORKS
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import Budget
 from parsheet.runtime.options import Options
