@@ -229,6 +229,20 @@ def test_refusals(run, words, said):
     assert said in ran.err
 
 
+@pytest.mark.parametrize("jackpots", ["", "jackpots: {pot: {seed: 1, contribution: 1%, must_hit_by: 2}}\n"])
+@pytest.mark.parametrize(("play", "warned"), [("flat", False), ("raised", True)])
+def test_a_debt_is_warned_of_only_where_a_wager_can_be_made(write, jackpots, play, warned):
+    rules = "rules: |\n  def flat(more=0):\n      if more:\n          wager(more)\n      pay(2 * odds(1/3))\n"
+    rules += "  def raised():\n      flat(1)\n"
+    game = parsheet.load(write(jackpots + "plays: {flat: {stake: 1}, raised: {stake: 1}}\n" + rules))
+    assert any("debt" in each for each in game.bankroll(3, rounds=3, play=play, budget=1).warnings) == warned
+
+
+def test_the_pass_line_leaves_no_debt(run):
+    assert "debt" not in run("bankroll", "craps", "--play", "pass_line", "--start", 3, "--rounds", 3).err
+    assert "debt" in run("bankroll", "craps", "--play", "pass_and_odds", "--start", 3, "--rounds", 3).err
+
+
 def test_the_text_names_each_grade(run):
     ran = run("bankroll", "mills-dice", "--start", 10, "--goal", 20)
     assert "Median rounds 32 exact" in ran.rows

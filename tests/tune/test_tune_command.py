@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import highspy
 import pytest
 
 import parsheet
@@ -121,6 +122,25 @@ def test_a_target_out_of_reach_is_named_with_the_nearest_and_nothing_is_written(
     assert "not met: the hit rate should be at least 90.0000%; the nearest found is 4" in ran.err
     assert "the return" not in ran.err
     assert os.listdir() == ["game.yaml"]
+
+
+def test_the_callers_own_use_of_highs_and_ours_do_not_clash(write):
+    def theirs():
+        solver = highspy.Highs()
+        solver.setOptionValue("output_flag", False)
+        solver.setOptionValue("threads", 2)
+        solver.addCol(1, 0, 1, 0, [], [])
+        return solver.run()
+
+    assert theirs() == highspy.HighsStatus.kOk
+    assert parsheet.load(write(WHEEL)).tune("95%").met
+    assert theirs() == highspy.HighsStatus.kOk
+
+
+def test_a_failure_of_highs_is_not_a_missed_target(write, run, monkeypatch):
+    monkeypatch.setattr(highspy.Highs, "run", lambda _: highspy.HighsStatus.kError)
+    ran = run("tune", write(WHEEL), "--rtp", "99.9%")
+    assert (ran.status, "HiGHS failed" in ran.err) == (2, True)
 
 
 def interrupter(after):

@@ -73,7 +73,7 @@ def bankroll(
                 streaks = dict.fromkeys(streaks, found["median_rounds"])
             elif sittings:
                 streaks = sample_streaks(sampler(), int(median), work.share("sampled streaks"))
-    if _may_overdraw(model, play, strategy, -walk.loss * walk.unit if walk else 0):
+    if (walk.loss * walk.unit > session.stake) if walk else _may_wager(model, play, strategy, work.share("bankroll")):
         warnings.append("a round may cost more than its opening stake; it is played out even so, and may leave a debt")
     named: dict[str, Any] = {name: found[name] for name in NAMES if isinstance(name, str)}
     return Bankroll(
@@ -104,7 +104,14 @@ def _session(play: Play, start: Number, goal: Number | None, rounds: int | None)
     return Session(play.stake, start, goal, rounds and int(rounds))
 
 
-def _may_overdraw(model: Model, play: Play, strategy: str | None, worst: Number) -> bool:
+def _may_wager(model: Model, play: Play, strategy: str | None, work: Budget) -> bool:
+    """A `wager` in the rules may be one that this play never comes to."""
+    from parsheet.exact import analyze_play
     from parsheet.rules.program import play_program
 
-    return play_program(model, play, strategy=strategy).uses("wager") or worst < -(play.stake or 0)
+    if not play_program(model, play, strategy=strategy).uses("wager"):
+        return False
+    with suppress(OutOfReach):
+        staked = analyze_play(model, play, work, strategy=strategy, detail="return").result.mean_staked
+        return staked is not None and staked.fraction != play.stake
+    return True

@@ -4,11 +4,13 @@ HiGHS solves it on one thread and within a number of nodes, never of seconds, so
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from math import inf
 from typing import Any, NamedTuple, TypeAlias
 
 import highspy
 
+from parsheet.errors import GameError
 from parsheet.tune.variables import MoveSet
 
 Key: TypeAlias = tuple[int, int]
@@ -39,6 +41,29 @@ class Aim(NamedTuple):
     """The cost of missing by one unit."""
 
 
+def new_solver() -> Any:
+    solver: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+    for name, value in _OPTIONS.items():
+        if solver.setOptionValue(name, value) != highspy.HighsStatus.kOk:
+            raise GameError(f"tuning needs a newer HiGHS than {solver.version()}; run `pip install --upgrade highspy`")
+    return solver
+
+
+def solution(solver: Any) -> list[float] | None:
+    """The best values found, or None if there are none, or none within the limit of nodes.
+
+    HiGHS fixes its number of threads at the first run on each calling thread, and fails a later run that asks for
+    another number. A thread of our own neither suffers from the caller's use of HiGHS, nor spoils it.
+    """
+    with ThreadPoolExecutor(1) as apart:
+        failed = apart.submit(solver.run).result() == highspy.HighsStatus.kError
+    if failed:
+        status = solver.modelStatusToString(solver.getModelStatus())
+        raise GameError(f"the solver HiGHS failed ({status}), which says nothing of the targets; try another --seed")
+    feasible = solver.getInfo().primal_solution_status == highspy.SolutionStatus.kSolutionStatusFeasible
+    return list(solver.getSolution().col_value) if feasible else None
+
+
 def solve(
     offers: Mapping[int, MoveSet], free: Collection[Key], aims: Sequence[Aim], friction: float, room: float = inf
 ) -> dict[Key, int] | None:
@@ -57,9 +82,7 @@ def solve(
                 columns += [(key, sign, length, price, drag)] * (length > 0)
     if not columns:
         return None
-    solver: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-    for name, value in _OPTIONS.items():
-        solver.setOptionValue(name, value)
+    solver = new_solver()
     places: dict[Key, list[tuple[int, int]]] = {}
     for at, (key, sign, length, price, drag) in enumerate(columns):
         solver.addCol(price + drag, 0, length, 0, [], [])
@@ -82,10 +105,7 @@ def solve(
         effects = {key: offers[key[0]].moves[key[1]].effect[at] / aim.unit for key in free}
         add_row(effects, aim.low / aim.unit, aim.high / aim.unit, slack)
     solver.addRow(-inf, room, len(columns), list(range(len(columns))), [each[3] for each in columns])
-    solver.run()
-    solution = solver.getSolution()
-    if not solution.value_valid:
+    if (values := solution(solver)) is None:
         return None
-    values = solution.col_value
     steps = {key: sum(sign * round(values[at]) for at, sign in ats) for key, ats in places.items()}
     return {key: step for key, step in steps.items() if step}
