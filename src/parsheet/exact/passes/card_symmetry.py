@@ -1,19 +1,28 @@
-"""Finds the parts of a deck's cards that the rules never look at, such as the suit in a game of ranks.
+"""Finds the cards of a deck that the rules cannot tell apart, such as the suits in a game of ranks.
 
 Each register is given the cards, or parts of cards, that it may hold, and how deep inside tuples. Moving, packing
-and unpacking them is no use of them; anything else is.
+and unpacking them is no use of them. An op whose other operands are constants, as in `ball in ticket` or `rank > 9`,
+tells cards apart only by its result. Any other use tells apart all that differ.
 """
 
+from collections.abc import Hashable
+from fractions import Fraction
+from itertools import groupby, product
 from operator import or_
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+from parsheet.errors import GameError
 from parsheet.model.sources import Deck
+from parsheet.model.values import Value
 from parsheet.rules.dataflow import Facts
-from parsheet.rules.ir import Const, Function, Op, Program
+from parsheet.rules.ir import Const, Function, Op, Operand, Program
+from parsheet.rules.operations import FAULTS, PURE
 from parsheet.rules.ops import DRAWS, taking
 
 _DEEPEST = 4
 _WITHOUT = taking("without")
+_Register: TypeAlias = tuple[str, int | None]
+"""A function and a register of it; the register None is the function's result."""
 
 
 class _Held(NamedTuple):
@@ -22,32 +31,69 @@ class _Held(NamedTuple):
     """None for a whole card."""
 
 
+class _Question(NamedTuple):
+    """A pure op on a card, or on a part of one, which stands for the operand that is None."""
+
+    part: int | None
+    op: str = "tuple"
+    args: tuple[Const | None, ...] = (None,)
+
+    def answer(self, card: Value) -> Hashable:
+        subject = card if self.part is None else card[self.part]
+        try:
+            return _key(PURE[self.op](*(subject if each is None else each.value for each in self.args)))
+        except (GameError, *FAULTS):
+            return object()
+
+
+def _key(value: Value) -> Hashable:
+    """Equal only for values that the rules cannot tell apart: so True is not 1."""
+    if isinstance(value, tuple):
+        return tuple(map(_key, value))
+    return repr(value) if isinstance(value, int | Fraction | str | None) else object()
+
+
 def alike_cards(program: Program, deck: Deck) -> tuple[int, ...]:
-    """For each card, the index of the first that has the same parts wherever the rules look."""
+    """For each card, the index of the first that the rules cannot tell from it."""
     cards = [card for card, _ in deck.cards]
-    shapes = {len(card) if isinstance(card, tuple) else 0 for card in cards}
-    if len(shapes) > 1 or shapes == {0} or program.uses("choose"):
+    if program.uses("choose"):
         return tuple(range(len(cards)))
-    parts = _Flow(program, deck, shapes.pop()).used()
-    first: dict[str, int] = {}
-    return tuple(first.setdefault(repr([card[part] for part in parts]), at) for at, card in enumerate(cards))
+    shapes = {len(card) if isinstance(card, tuple) else 0 for card in cards}
+    flow = _Flow(program, deck, shapes.pop() if len(shapes) == 1 else 0)
+    answers: list[Hashable] = [tuple(each.answer(card) for each in flow.questions) for card in cards]
+    if flow.sorts:  # A pool shows the order of its cards, so only neighbours in that order can be alike.
+        try:
+            order = sorted(range(len(cards)), key=cards.__getitem__)
+        except TypeError:
+            return tuple(range(len(cards)))
+        runs = {at: run for run, (_, ats) in enumerate(groupby(order, answers.__getitem__)) for at in ats}
+        answers = [runs[at] for at in range(len(cards))]
+    first: dict[Hashable, int] = {}
+    return tuple(first.setdefault(each, at) for at, each in enumerate(answers))
 
 
 class _Flow:
     def __init__(self, program: Program, deck: Deck, size: int) -> None:
-        self.program, self.deck, self.size = program, deck, size
-        self.held = Facts[tuple[str, int | None], frozenset[_Held]](frozenset(), or_)
-        """By function and register; the register None is the function's result."""
-        self.seen: set[int] = set()
+        """`size` is the number of parts that each card has, or 0."""
+        self.deck, self.size = deck, size
+        self.held = Facts[_Register, frozenset[_Held]](frozenset(), or_)
+        self.constants = Facts[_Register, frozenset[Const | None]](frozenset(), or_)
+        """Those that a register may hold, with None if it may hold anything else."""
+        self.questions: set[_Question] = set()
         self.sorts = False
+        places = [(each, op) for each in program.functions.values() for op in each.code]
+        self.constants.solve(places, self._propagate)
+        self.held.solve(places, self._follow)
 
-    def used(self) -> list[int]:
-        self.held.solve(((each, op) for each in self.program.functions.values() for op in each.code), self._follow)
-        # A pool is sorted, so a card's earlier parts decide where its later ones stand.
-        return list(range(max(self.seen, default=-1) + 1)) if self.sorts else sorted(self.seen)
+    def _constants_of(self, function: Function, arg: Operand) -> frozenset[Const | None]:
+        return frozenset([arg]) if isinstance(arg, Const) else self.constants[function.name, arg]
 
-    def _use(self, held: _Held) -> None:
-        self.seen.update(range(self.size) if held.part is None else [held.part])
+    def _propagate(self, place: tuple[Function, Op]) -> None:
+        function, op = place
+        for at, arg in enumerate(op.args if op.name == "call" else ()):
+            self.constants.add((op.detail, at), self._constants_of(function, arg))
+        made = self._constants_of(function, op.args[0]) if op.name == "move" else frozenset([None])
+        self.constants.add((function.name, op.target), made)
 
     def _follow(self, place: tuple[Function, Op]) -> None:
         function, op = place
@@ -57,8 +103,8 @@ class _Flow:
             if not isinstance(source, Const) or source.value is self.deck:
                 self.sorts |= op.name == "pool"
                 made.add(_Held(int(op.name == "pool"), None))
-                if not isinstance(without, Const) or without.value:
-                    self._use(_Held(0, None))
+                if op.name == "total" or not isinstance(without, Const) or without.value:
+                    self.questions.add(_Question(None))
         elif op.name == "call":
             made |= self.held[op.detail, None]
         for at, arg in enumerate(op.args):
@@ -67,10 +113,18 @@ class _Flow:
                     self.held.add((op.detail, at) if op.name == "call" else (function.name, None), frozenset([held]))
                 elif (passed := self._passed(op, at, held)) and passed.depth <= _DEEPEST:
                     made.add(passed)
-                elif op.name != "assigned" and (op.name != "len" or (held.part is not None and not held.depth)):
-                    self._use(held)
+                elif op.name != "assigned" and not (op.name == "len" and held.depth):
+                    self._ask(function, op, at, held)
         if op.target is not None:
             self.held.add((function.name, op.target), frozenset(made))
+
+    def _ask(self, function: Function, op: Op, at: int, held: _Held) -> None:
+        others = [self._constants_of(function, arg) for arg in op.args[:at] + op.args[at + 1 :]]
+        is_open = any(None in each for each in others) or sum(len(each) > 1 for each in others) > 1
+        if held.depth or op.name not in PURE or is_open:
+            self.questions.add(_Question(held.part))
+        else:
+            self.questions |= {_Question(held.part, op.name, (*e[:at], None, *e[at:])) for e in product(*others)}
 
     def _passed(self, op: Op, at: int, held: _Held) -> _Held | None:
         """What an op's result holds of one of its arguments, or None if the op looks at it."""
@@ -80,7 +134,7 @@ class _Flow:
             return held._replace(depth=held.depth + 1)
         if held.depth and op.name == "add":
             return held
-        if at or (held.part is not None and not held.depth):
+        if at or not (held.depth or (self.size and held.part is None)):
             return None
         if op.name in ("sequence", "unpack") or (held.depth and op.name in ("slice", "append")):
             return held
