@@ -14,7 +14,6 @@ from parsheet.errors import Where
 from parsheet.model.sources import Deck
 from parsheet.model.values import Number, Table, Value
 from parsheet.rules.dataflow import Facts, closure
-from parsheet.rules.ops import FORKS as FORKS
 
 UNCOUNTED = "uncounted"
 """The detail of a draw that is the engine's own, and so is not one of a round's draws."""
