@@ -1,10 +1,14 @@
 """Each command, as a user runs it."""
 
+import errno
+import io
+import sys
 from fractions import Fraction
 
 import pytest
 
 import parsheet
+from parsheet.cli import main
 
 DIE = """
 name: Die
@@ -163,6 +167,26 @@ def test_simulate_is_fixed_by_its_seed_and_rounds(run, write):
     assert first == run(*asked, 7, "--workers", 2) != run(*asked, 8)
     assert first.rows[2].startswith("== Play six: stake 1, 5,000 rounds simulated with seed 7 ==")
     assert "simulated 99% interval" in first.rows[4]
+
+
+def test_a_pattern_that_the_shell_left_is_expanded(run, write):
+    for name in ("b.yaml", "a.yaml", "[a].yaml"):
+        write(DIE, name)
+    for pattern, files in (("?.yaml", ["a.yaml", "b.yaml"]), ("[a].yaml", ["[a].yaml"])):
+        assert [
+            each["file"] for each in run("check", pattern, "--budget", 0, "--format", "json").json["games"]
+        ] == files
+    assert "*.yml" in run("check", "*.yml").err
+
+
+@pytest.mark.parametrize("words", [["list"], ["list", "--format", "json"]])
+def test_a_pipe_that_is_closed_on_windows_ends_the_command_quietly(monkeypatch, capsys, words):
+    class Closed(io.StringIO):
+        def write(self, text):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(sys, "stdout", Closed())
+    assert (main(words), capsys.readouterr().err) == (141, "")
 
 
 def test_roll(run):

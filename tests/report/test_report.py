@@ -14,6 +14,8 @@ from math import isclose
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 import parsheet
@@ -24,7 +26,7 @@ from parsheet.errors import Where
 from parsheet.gamefile.loader import BUILT_INS, load_model
 from parsheet.report import report
 from parsheet.report.cells import Cell, odds, stated
-from parsheet.report.formatting import shown, spread, unplaced
+from parsheet.report.formatting import PAGE, TERMINAL, shown, spread, unplaced
 from parsheet.report.headlines import headlines
 from parsheet.results import PlayResult, exact, numeric, simulated, unknown
 from parsheet.runtime.notices import Located
@@ -231,6 +233,13 @@ def test_a_simulated_analysis_says_so(monkeypatch):
         (odds(stated(simulated(0.3, 0.001), "percent")), "≈3.33"),
         (stated(numeric(0.25, 1e-15), "chance"), "0.25000000"),
         (stated(numeric(0.25, 1e-3), "chance"), "0.2500 ± 0.0010"),
+        (stated(exact(1 - Fraction(1, 10**9)), "percent"), "99.9999999%"),
+        (stated(exact(1 + Fraction(1, 10**9)), "percent"), "100.0000001%"),
+        (stated(exact(1 - Fraction(1, 10**40)), "percent"), ">99.9999%"),
+        (stated(exact(1 - Fraction(1, 10**40)), "chance"), ">0.99999999"),
+        (odds(Cell(Fraction(999, 1000), "chance")), "1.001"),
+        (stated(simulated(0.99999, 0.001), "percent"), "99.999% ± 0.258"),
+        (Cell(0.1 + 0.2 + 0.7 - 1e-16, "percent", "numeric"), "100.0000%"),
         (stated(unknown("why"), "chance"), "?"),
     ],
 )
@@ -238,12 +247,43 @@ def test_no_figure_shows_more_digits_than_it_has(cell, text):
     assert f"{shown(cell)} {spread(cell)}".strip() == text
 
 
+@given(
+    near=st.sampled_from([0, 1]),
+    off=st.builds(lambda a, b: Fraction(a, 10**b), st.integers(-99, 99).filter(bool), st.integers(2, 40)),
+    form=st.sampled_from(["amount", "percent", "chance", "rate", "decimal", "odds"]),
+    digits=st.sampled_from([None, 0, 2, 8]),
+    margin=st.sampled_from([0.0, 0.3, 1e-5, None]),
+    style=st.sampled_from([PAGE, TERMINAL]),
+)
+def test_what_is_not_0_or_1_never_prints_as_one(near, off, form, digits, margin, style):
+    text = shown(Cell(near + off, form, margin=margin, digits=digits), style).lstrip("≈")
+    number = Fraction(text.strip("<>%")) / (100 if text.endswith("%") else 1)
+    assert number not in (0, 1)
+    assert {">": near + off > number, "<": near + off < number}.get(text[0], True)
+
+
+def test_a_near_certainty_is_not_shown_as_one_anywhere(write, run):
+    game = write("plays: {go: {stake: 1}}\nrules: |\n  def go():\n      pay(0 if odds(1/10**30) else 1)")
+    sheet = Page(report(load_model(game), "html", Options(), rounds=0).content)
+    assert sheet.row("Figures", "Hit rate, per round")[:2] == [">99.9999%", "<1.01"]
+    assert ">99.9999%" in cells(report(load_model(game), "xlsx", Options(), rounds=0).content).values()
+    assert "Hit rate >99.9999% 1 in <1.01 exact" in run("analyze", game).rows
+
+
+def test_a_cycle_of_more_than_15_digits_is_text_in_the_workbook(write):
+    slot = f"{{reels: {[['A', 'B']] * 3}, weights: {[[1, 1_000_002]] * 3}, line_pays: {{B: {{3: 1}}}}}}"
+    game = write(f"slots: {{main: {slot}}}\nplays: {{go: {{stake: 1}}}}\nrules: |\n  def go():\n      spin(main)")
+    found = set(cells(report(load_model(game), "xlsx", Options(), rounds=0).content).values())
+    assert {f"{1_000_003**3:,}", f"{1_000_002**3:,}", 1_000_003} <= found
+    assert max(each for each in found if isinstance(each, float)) < 1e15
+
+
 def test_the_simulation_is_judged(monkeypatch, tmp_path, capsys):
     assert page("stepper", rounds=50_000).row("Play pull: 50,000 rounds, seed 1", "Return")[-1] == "agrees"
     right = analysis.analyze
 
-    def wrong(*given, **named):
-        result = right(*given, **named)
+    def wrong(*args, **named):
+        result = right(*args, **named)
         return replace(result, plays={"pull": replace(result.plays["pull"], hit_rate=exact(Fraction(9, 10)))})
 
     monkeypatch.setattr(analysis, "analyze", wrong)

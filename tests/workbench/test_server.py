@@ -1,13 +1,19 @@
 """The workbench's server: whom it answers, which files it touches, and its limits."""
 
+import asyncio
 import json
+import mimetypes
 import os
 import socket
 import time
 from urllib.parse import urlsplit
 
+import httpx
 import psutil
 import pytest
+
+from parsheet.workbench.folder import Folder
+from parsheet.workbench.server import application
 
 COIN = "format: 1\nplays: {toss: {stake: 1}}\nrules: |\n  def toss():\n      pay(draw((0, 1)))\n"
 SLOT = "format: 1\nslots: {main: {%s}}\nplays: {pull: }\nrules: |\n  def pull():\n      spin(main)\n"
@@ -90,6 +96,21 @@ def test_its_own_page_is_answered(server):
     page = server.client.get("/", headers={"Host": host, "Origin": f"http://{host}"})
     assert "<title>parsheet" in page.text
     assert "default-src 'none'; script-src 'self';" in page.headers["content-security-policy"]
+
+
+def test_the_pages_files_have_their_types_whatever_the_system_says(tmp_path, monkeypatch):
+    kinds = {"index.html": "text/html", "base.css": "text/css", "main.js": "text/javascript", "icon.svg": "image/svg"}
+    mimetypes.init()
+    for name in kinds:
+        monkeypatch.setitem(mimetypes.types_map, "." + name.partition(".")[2], "application/x-wrong")
+    assert mimetypes.guess_type("base.css")[0] == "application/x-wrong"
+
+    async def served():
+        app = httpx.ASGITransport(application(Folder(tmp_path), None))
+        async with httpx.AsyncClient(transport=app, base_url="http://localhost") as client:
+            return [(await client.get(name)).headers["content-type"] for name in kinds]
+
+    assert all(map(str.startswith, asyncio.run(served()), kinds.values()))
 
 
 def test_bad_requests_are_refused(server):

@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         try:
             return _run(argv)
         finally:
-            sys.stdout.flush()
+            terminal.write("")
     except GameError as error:
         terminal.complain(str(error))
     except MemoryError:

@@ -1,9 +1,11 @@
 """The options that several commands share, and how their values are read."""
 
 import argparse
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
+from glob import glob
 from inspect import signature
 from typing import Any, TypeAlias, TypeVar
 
@@ -81,6 +83,11 @@ def called(method: Callable[..., _Answer], args: argparse.Namespace, **given: An
 
 def game_of(args: argparse.Namespace) -> Game:
     return Game(model_of(args))
+
+
+def expanded(names: Iterable[str]) -> list[str]:
+    """With the files that each pattern such as `*.yaml` matches, since Windows's shells leave that to the program."""
+    return [found for name in names for found in (not os.path.exists(name) and sorted(glob(name))) or [name]]
 
 
 def setting(written: str) -> tuple[str, Value]:

@@ -1,5 +1,6 @@
 """All that is printed passes through here, where text is made harmless and, on a terminal alone, styled."""
 
+import errno
 import io
 import json
 import os
@@ -71,12 +72,21 @@ def show(lines: Iterable[Line], stream: TextIO | None = None) -> None:
         ]
         Console(file=stream).print(Segments(segments), soft_wrap=True, end="")
     else:
-        stream.writelines(harmless("".join(line)).rstrip() + "\n" for line in pieces)
-    stream.flush()
+        write("".join(harmless("".join(line)).rstrip() + "\n" for line in pieces), stream)
+
+
+def write(text: str, stream: TextIO | None = None) -> None:
+    """Write and flush. Windows reports a closed pipe as an invalid argument (bugs.python.org/issue35754)."""
+    try:
+        print(text, end="", file=stream, flush=True)
+    except OSError as error:
+        if error.errno == errno.EINVAL:
+            raise BrokenPipeError from error
+        raise
 
 
 def show_json(data: Any) -> None:
-    sys.stdout.write(json.dumps(data, indent=1, allow_nan=False) + "\n")
+    write(json.dumps(data, indent=1, allow_nan=False) + "\n")
 
 
 def tell(message: str, prefix: str = "") -> None:

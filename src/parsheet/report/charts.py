@@ -70,7 +70,8 @@ def drawn(chart: Chart) -> str:
 
 
 def _bars(chart: Chart, bottom: int, share: bool) -> Iterator[str]:
-    (sizes,) = map(_sizes, chart.series.values())
+    (cells,) = chart.series.values()
+    sizes = _sizes(cells)
     names = [shown(name) for name in chart.along]
     names = [name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…" for name in names]
     ticks = _even_ticks([0, *sizes], 7)
@@ -78,12 +79,12 @@ def _bars(chart: Chart, bottom: int, share: bool) -> Iterator[str]:
         decades = -floor(log10(min(sizes)) - 0.2)
         stride = ceil(decades / 7)
         ticks = [10.0 ** (stride * power) for power in range(-ceil(decades / stride), 1)]
-    axis = _Axis(ticks, 14 + _LETTER * max(4, *map(len, names)), _WIDTH - 56, chart.logarithmic)
+    axis = _Axis(ticks, 14 + _LETTER * max(4, *map(len, names)), _WIDTH - 96, chart.logarithmic)
     yield from _across(axis, 0, bottom, chart.axes[1], share)
     base = axis.start if chart.logarithmic else axis.at(0)
     for row, (name, size) in enumerate(zip(names, sizes, strict=True)):
         y, (left, right) = 5 + row * _BAR, sorted((base, axis.at(size)))
-        said = f"{size:.2%}" if share and (abs(size) >= 1e-4 or not size) else f"{size:.4g}"
+        said = shown(Cell(cells[row].value, "percent" if share else "decimal", digits=2))
         said = f"1 in {1 / size:,.0f}" if chart.logarithmic and 1e-12 < size < 1e-3 else said
         yield f'<rect class="bar" x="{left:g}" y="{y}" width="{right - left:.1f}" height="13"/>'
         yield _label(axis.start - 8, y + 10.5, name, "end") + _label(right + 5, y + 10.5, said, "start")

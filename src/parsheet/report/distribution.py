@@ -1,8 +1,10 @@
 """A distribution in full, with the chance of at least and of at most each total."""
 
+from fractions import Fraction
 from itertools import accumulate
 from math import ulp
 
+from parsheet.model.values import Number
 from parsheet.report.cells import Cell, bars, odds, stated
 from parsheet.report.document import Row, Table
 from parsheet.report.formatting import TERMINAL, amount
@@ -35,13 +37,20 @@ def trimmed(distribution: Distribution, negligible: float) -> Distribution:
     return distribution
 
 
+def _surest(chance: Number | float | None, opposite: Number | float | None) -> Number | float | None:
+    """A float cannot hold a chance just under 1, so that is taken from its opposite."""
+    return 1 - Fraction(opposite) if opposite is not None and opposite < 1e-6 else chance
+
+
 def listing(title: str, noun: str, distribution: Distribution) -> Table:
     wins, tail = distribution.wins, stated(distribution.tail, "chance")
     chances = [stated(each.probability, "chance") for each in wins]
-    rows: list[Row] = [
-        [Cell(each.win), chance, odds(chance), *(Cell(e.fraction or e.value, "chance", chance.grade) for e in totals)]
-        for each, chance, *totals in zip(wins, chances, *running_totals(distribution), strict=True)
-    ]
+    at_least, at_most = ([each.fraction or each.value for each in totals] for totals in running_totals(distribution))
+    rows: list[Row] = []
+    for at, (each, chance) in enumerate(zip(wins, chances, strict=True)):
+        below, above = at_most[at - 1] if at else 0, at_least[at + 1] if at + 1 < len(wins) else tail.value
+        totals = (_surest(at_least[at], below), _surest(at_most[at], above))
+        rows.append([Cell(each.win), chance, odds(chance), *(Cell(e, "chance", chance.grade) for e in totals)])
     rest: Row = [f"over {amount(wins[-1].win, TERMINAL)}" if wins else "any", tail, odds(tail), "", ""]
     rows += [rest] if tail.value or tail.grade != "exact" else []
     return Table(title, (noun, "Chance", "1 in", "At least", "At most"), rows, bars=bars(chances, 24))

@@ -14,6 +14,9 @@ from parsheet.runtime.notices import Located
 
 _SHORT = 10**16
 """A figure's fraction is shown if its terms are below this."""
+_MOST_PLACES = 12
+_ROUNDING = 1e-12
+_SHARES = ("percent", "chance")
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
@@ -71,7 +74,33 @@ def _visible_margin(cell: Cell, style: Style) -> Decimal | None:
 
 
 def places(cell: Cell, style: Style = PAGE) -> int | None:
-    """The decimals to show, or None for scientific notation."""
+    """The decimals to show, or None for scientific notation. There are more where fewer would read as 0 or 1."""
+    usual = _usual_places(cell, style)
+    if usual is None or not misreads(cell, usual, style):
+        return usual
+    if style.terse and cell.form in style.percents and 0.5 < cell.value < 1 and not _visible_margin(cell, style):
+        return usual
+    return next((more for more in range(usual, _MOST_PLACES + 1) if not misreads(cell, more, style)), usual)
+
+
+def misreads(cell: Cell, digits: int, style: Style = PAGE) -> bool:
+    """Whether so many decimals would show as 0 or 1 a number that is neither."""
+    if cell.value == 0 or cell.value == 1:
+        return False
+    percent = cell.form in style.percents
+    value, half = as_decimal(cell.value, percent), Decimal(5).scaleb(-digits - 1)
+    if abs(value) <= half:
+        return True
+    if abs(value - (100 if percent else 1)) > half:
+        return False
+    if not isinstance(cell.value, float):
+        return True
+    # Floating point leaves a true 1 a little off: a figure by its bound, and a sum by its rounding.
+    slack = (cell.figure.error or 0) if cell.figure else _ROUNDING
+    return bool(abs(cell.value - 1) > slack or (cell.figure and cell.value < 1 and cell.form in _SHARES))
+
+
+def _usual_places(cell: Cell, style: Style) -> int | None:
     percent = cell.form in style.percents
     value, usual = as_decimal(cell.value, percent), style.places[cell.form]
     whole = not isinstance(cell.value, float) and cell.value.denominator == 1
@@ -116,8 +145,9 @@ def shown(cell: Cell, style: Style = PAGE) -> str:
             if digits is None
             else f"{value:z,.{digits}f}"
         )
-    if style.terse and percent and digits and cell.value < 1 and Decimal(number.replace(",", "")) == 100:
-        number = f">99.{'9' * digits}"
+    if digits is not None and misreads(cell, digits, style):
+        step, near = Decimal(1).scaleb(-max(digits, 2)), Decimal(number)
+        number = f">{near - step:f}" if cell.value < near / (100 if percent else 1) else f"<{near + step:f}"
     return style.roughly * (cell.margin is None) + number + "%" * percent
 
 

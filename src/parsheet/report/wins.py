@@ -7,7 +7,7 @@ from math import fsum
 
 from parsheet.report.cells import Cell, Span, added, bars, confirmed, odds, ratio, stated, times, total, worked
 from parsheet.report.document import Chart, Part, Row, Table
-from parsheet.report.formatting import amount, counted
+from parsheet.report.formatting import amount, counted, shown
 from parsheet.report.headlines import Headlines
 from parsheet.report.plays import SHEET_ROWS
 from parsheet.results import PlayResult, to_float
@@ -31,7 +31,11 @@ def win_parts(play: PlayResult, heads: Headlines) -> tuple[list[Part], Table | N
         for at in range(len(listed))
     ]
     left = fsum(each.probability.value or 0 for each in wins[SHEET_ROWS:]) + (play.distribution.tail.value or 0)
-    note = f"Larger wins, which are not listed, have a chance of {left:.2g} together." if left > 0 else ""
+    note = (
+        f"Larger wins, which are not listed, have a chance of {shown(Cell(left, 'chance'))} together."
+        if left > 0
+        else ""
+    )
     foot: Row = [
         "Total",
         total(chances, "chance"),
@@ -71,7 +75,7 @@ def bands(play: PlayResult, heads: Headlines, amounts: Sequence[Cell] = (), adds
     for before, band in pairwise([None, *(play.bands or ())]):
         assert band is not None
         low, high = before.up_to if before else None, band.up_to
-        if band.probability.value == 0:
+        if band.probability.value == 0 and not band.probability.fraction:
             continue
         if low is None:
             name = "Nothing" if not values or values[0] >= 0 else "Nothing or less"

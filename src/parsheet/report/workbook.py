@@ -5,6 +5,7 @@ import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import xlsxwriter  # type: ignore[import-untyped]
@@ -12,11 +13,13 @@ from xlsxwriter.utility import xl_rowcol_to_cell  # type: ignore[import-untyped]
 
 from parsheet.report.cells import Cell, Span
 from parsheet.report.document import Chart, Document, Remark, Row, Section, Table
-from parsheet.report.formatting import grades, places, reasons, showable, shown, spread
+from parsheet.report.formatting import as_decimal, grades, misreads, places, reasons, showable, shown, spread
 from parsheet.results import to_float
 
 _COLOURS = ("#1F5F8B", "#C2571A", "#4D8B55")
 _CHART_ROWS = 17
+_DIGITS = 15
+"""The most that Excel keeps of a number."""
 _KEY = "Blue numbers come from the game file or from the analysis. Black ones are formulas, which work from them."
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 15},
@@ -128,7 +131,7 @@ class _Writer:
                         and (row < 400 or line.style == "total")
                         and (line.figures[column] or column + 1 < len(line.cells))
                     ):
-                        text = cell if isinstance(cell, str) else shown(cell)
+                        text = _text(cell)
                         width = max(map(len, text.split() or [""])) if line.style == "header" else len(text)
                         widths[column] = max(widths.get(column, 9), min(width, 46))
             for column, width in widths.items():
@@ -149,20 +152,13 @@ class _Writer:
     def _cell(self, sheet: Any, place: _Place, cell: Cell | str, line: _Line) -> None:
         _, row, column = place
         right = bool(line.figures) and line.figures[column]
-        known = isinstance(cell, Cell) and cell.form != "text" and cell.value is not None
-        value = to_float(cell.value) if isinstance(cell, Cell) and known else math.nan
-        if isinstance(cell, str) or not math.isfinite(value) or (value == 0) != (cell.value == 0):
-            text = showable(cell if isinstance(cell, str) else shown(cell))
-            sheet.write_string(row, column, text, self._format(line.style, right=right)) if text else sheet.write_blank(
-                row, column, None, self._format(line.style)
-            )
+        if isinstance(cell, str) or cell.form == "text" or not _is_number(cell):
+            if text := showable(_text(cell)):
+                sheet.write_string(row, column, text, self._format(line.style, right=right))
+            else:
+                sheet.write_blank(row, column, None, self._format(line.style))
             return
-        digits = places(cell)
-        number = (
-            "0.000E+00"
-            if digits is None
-            else "#,##0" + "." * bool(digits) + "0" * digits + "%" * (cell.form == "percent")
-        )
+        value, number = to_float(cell.value), _number_format(cell)
         references = [self._reference(each, place.sheet) for each in cell.inputs]
         if references and all(references):
             sheet.write_formula(
@@ -177,7 +173,9 @@ class _Writer:
             return to.formula if not to.inputs else ""
         cells = to.cells if isinstance(to, Span) else [to]
         first, last = self.places.get(cells[0]), self.places.get(cells[-1])
-        if not first or not last or first.sheet != last.sheet or _is_lost(cells[0]) or _is_lost(cells[-1]):
+        if not first or not last or first.sheet != last.sheet:
+            return ""
+        if not all(cell.form == "text" or _is_number(cell) for cell in cells):
             return ""
         if (last.row - first.row + 1) * (last.column - first.column + 1) != len(cells):
             return ""
@@ -224,8 +222,30 @@ class _Writer:
             sheet.insert_chart(row, 0, drawing)
 
 
-def _is_lost(cell: Cell) -> bool:
-    """Whether a number is too large or too small for a spreadsheet, and so stands as text."""
-    if cell.form == "text" or not cell.value:
+def _is_long(cell: Cell) -> bool:
+    """Whether it is a whole count of more digits than a spreadsheet keeps."""
+    return cell.form == "amount" and isinstance(cell.value, int | Fraction) and abs(cell.value) >= 10**_DIGITS
+
+
+def _is_number(cell: Cell) -> bool:
+    """Whether a spreadsheet can hold it, and show it as neither 0 nor 1 if it is neither. If not, it stands as text."""
+    if cell.value is None or _is_long(cell):
         return False
-    return not 0 < abs(to_float(cell.value)) < math.inf
+    size = abs(to_float(cell.value))
+    if cell.value and not 1e-307 < size < math.inf:
+        return False
+    return not 0.99 < size < 1.01 or not misreads(cell, places(cell) or 0)
+
+
+def _text(cell: Cell | str) -> str:
+    if isinstance(cell, Cell) and _is_long(cell) and cell.value.denominator == 1 and abs(cell.value) < 10**1000:
+        return f"{int(cell.value):,}"
+    return cell if isinstance(cell, str) else shown(cell)
+
+
+def _number_format(cell: Cell) -> str:
+    percent = cell.form == "percent"
+    if (digits := places(cell)) is None:
+        return "0.000E+00"
+    digits = max(0, min(digits, _DIGITS - 1 - as_decimal(cell.value, percent).adjusted()))
+    return "#,##0" + "." * bool(digits) + "0" * digits + "%" * percent

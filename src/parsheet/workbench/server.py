@@ -31,6 +31,8 @@ from parsheet.workbench.pool import Limits, Pool
 PAGE = Path(__file__).with_name("page")
 USUAL_PORT = 8777
 _MOST_BYTES = 3 * MAX_BYTES
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+"""Python takes types from the Windows registry, where they may be wrong, and a browser then refuses the file."""
 
 
 class _Lines(Response):
@@ -95,8 +97,8 @@ def application(folder: Folder, pool: Pool) -> Starlette:
     async def work(request: Request) -> Response:
         return _Lines(pool.run(request.path_params["task"], await _body(request), request.query_params.get("keep")))
 
-    # Some Windows registries call a script plain text, which a browser will not run.
-    mimetypes.add_type("text/javascript", ".js")
+    for suffix, kind in _TYPES.items():
+        mimetypes.add_type(kind, suffix)
     return Starlette(
         routes=[
             Route("/api/file", read),

@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
 
     if args.output is not None:
         check_destination(args.output, args.force)
-    tables = read_tables(args.files, args.decimal, dict(args.kinds), args.skip)
+    tables = read_tables(options.expanded(args.files), args.decimal, dict(args.kinds), args.skip)
     terminal.show(_listing(tables))
     terminal.warn(doubt for table in tables for doubt in table.doubts)
     game = imported(tables, Answers(args.name, args.rows, args.wild, args.scatter, args.pays, args.stake, args.realign))
