@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from parsheet import GameError
 from parsheet.runtime.files import save_all
 
 GAME = """
@@ -106,3 +107,21 @@ def test_files_that_belong_together_are_replaced_together(tmp_path, monkeypatch)
     with pytest.raises(KeyboardInterrupt):
         save_all(dict.fromkeys(paths, "new"))
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys("abc", "new")
+
+
+@pytest.mark.parametrize("locked", "abcd")
+def test_a_file_that_another_program_has_open(tmp_path, monkeypatch, locked):
+    """Windows neither renames nor replaces such a file."""
+    before, replace = dict.fromkeys({"a", "c", "d", locked}, "old"), Path.replace
+    for name in before:
+        (tmp_path / name).write_text("old")
+
+    def as_on_windows(source, target):
+        if locked in (source.name, target.name):
+            raise PermissionError(13, "Access is denied")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.raises(GameError, match=f"cannot write .*{locked}: access is denied; if another program has it open"):
+        save_all({tmp_path / name: "new" for name in "abcd"})
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == before

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from parsheet.gamefile.nodes import Node, read_number
+from parsheet.model.slot import PayTable, Wild
 from parsheet.model.values import Number
 from parsheet.runtime.notices import Located
 
@@ -65,6 +66,19 @@ def symbol_slips(reels: Node, known: Collection[object]) -> Iterator[str]:
                 )
             elif counts[name] == 1 and any(first in counts and second in counts for first, second in halves):
                 yield Located(f"{name!r} is read as one symbol; is a comma missing?", cell.where)
+
+
+def unpaid_wilds(
+    node: Node, line_pays: PayTable, wilds: Mapping[str, Wild], members: Callable[[str], frozenset[str]]
+) -> Iterator[str]:
+    """A wild's own pay of 0 is no pay, and so does not stop a run of wilds from paying as another symbol."""
+    for name, row in node.entries("`line_pays`").items():
+        runs = [run for run, pay in line_pays.get(name, {}).items() if not pay]
+        if runs and any(each in wilds and wilds[each].stands_for for each in members(name)):
+            cause = (
+                f"the pay of 0 for {runs[0]} of {name!r} counts as no pay, so those wilds still pay as another symbol"
+            )
+            yield Located(f"{cause}; leave it out if that is meant", row.where)
 
 
 def _folded(symbol: str) -> str:

@@ -69,7 +69,7 @@ def _handful(sign: int, count: int, sides: str, modifiers: str, room: int) -> Ha
     once = rerolled["ro"].intersection(left)
     weights = whole_weights(len(once) + (0 if face in once else len(left)) for face in left)
     die = Chance(f"d{sides}", tuple(zip(left, weights, strict=True)))
-    return Handful(die, count, low, high, sign, explodes if explodes in left else None)
+    return Handful(die, count, low, high, sign, explodes if explodes in left and low < high else None)
 
 
 def _check_size(written: str, handfuls: list[Handful], where: Where | None) -> None:

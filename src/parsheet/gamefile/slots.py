@@ -9,7 +9,7 @@ from math import prod
 from typing import Any
 
 from parsheet.errors import suggestion
-from parsheet.gamefile.lint import symbol_slips
+from parsheet.gamefile.lint import symbol_slips, unpaid_wilds
 from parsheet.gamefile.nodes import NOTHING, Node
 from parsheet.gamefile.overlay import merged, without
 from parsheet.gamefile.pays import PayReader, paying_names
@@ -131,6 +131,7 @@ def _slot(
     for symbol in tables["cluster_pays"]:
         if reader.members(symbol) <= wilds.keys():
             raise entries["cluster_pays"].error(f"{symbol!r} has a cluster pay, but wilds alone form no cluster")
+    quantities.warnings.extend(unpaid_wilds(entries["line_pays"], tables["line_pays"], wilds, reader.members))
     spaced = None
     if isinstance(entries["reels"].content, dict):
         if not entries["weights"].is_null:

@@ -176,6 +176,8 @@ def _award(out: Emitter, unit: Unit, jackpot: Jackpot, stake: Number) -> None:
     if (cell := unit.cells.get(meter_cell(jackpot.name))) is not None:
         gained = out.value("mul", out.value("load", detail=cell), Const(tidy(jackpot.contribution * stake)))
         amount = out.value("add", amount, gained)
+        if jackpot.must_hit_by is not None:
+            amount = out.value("min2", amount, Const(jackpot.must_hit_by))
         out.emit("store", Const(0), detail=cell)
     pay(out, unit, amount, Const(jackpot.name))
     out.emit("mark", Const(jackpot_mark(jackpot.name)))

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from parsheet.errors import GameError, Where, cause_of
 from parsheet.runtime import disk
@@ -44,6 +45,14 @@ def read_text(path: Path, named_at: Where | None = None) -> str:
     return decode(read_bytes(path, str(path), named_at), str(path))
 
 
+class _Draft(NamedTuple):
+    named: Path
+    target: Path
+    """The same, with its links followed."""
+    new: Path
+    old: Path
+
+
 def save(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Replace the file at `path`. If anything goes wrong, what was there is untouched. Text is written as UTF-8."""
     save_all({Path(path): content})
@@ -51,7 +60,7 @@ def save(path: str | os.PathLike[str], content: str | bytes) -> None:
 
 def save_all(files: Mapping[Path, str | bytes], *, make_folders: bool = False) -> None:
     """Replace files that belong together: none is touched until all have been written out."""
-    drafts: dict[Path, Path] = {}
+    drafts: list[_Draft] = []
     path = None
     try:
         for path, content in files.items():
@@ -62,7 +71,8 @@ def save_all(files: Mapping[Path, str | bytes], *, make_folders: bool = False) -
             target = Path(os.path.realpath(path))
             if make_folders:
                 target.parent.mkdir(parents=True, exist_ok=True)
-            draft = drafts[target] = target.parent / f".{target.name[:50]}.{os.urandom(4).hex()}.tmp"
+            draft = target.parent / f".{target.name[:50]}.{os.urandom(4).hex()}.tmp"
+            drafts.append(_Draft(path, target, draft, draft.with_suffix(".old")))
             with draft.open("xb") as file:
                 file.write(data)
                 file.flush()
@@ -75,16 +85,42 @@ def save_all(files: Mapping[Path, str | bytes], *, make_folders: bool = False) -
     except OSError as error:
         raise GameError(f"cannot write {path}: {cause_of(error)}") from None
     finally:
-        for draft in drafts.values():
+        for each in drafts:
             with suppress(OSError):
-                draft.unlink()
+                each.new.unlink()
 
 
-def _replace(drafts: Mapping[Path, Path]) -> None:
-    """Once this has begun Ctrl-C waits, lest it leave some files new and some old."""
+def _replace(drafts: list[_Draft]) -> None:
+    """Windows refuses to replace a file that another program has open, so old files are kept until the last is in.
+
+    Once this has begun Ctrl-C waits, lest it leave some files new and some old.
+    """
     try:
-        for target, draft in drafts.items():
-            draft.replace(target)
+        for each in drafts:
+            if each.new.exists():
+                if each is not drafts[-1] and each.target.exists():
+                    each.target.replace(each.old)
+                each.new.replace(each.target)
     except KeyboardInterrupt:
-        _replace({target: draft for target, draft in drafts.items() if draft.exists()})
+        _replace(drafts)
         raise
+    except OSError as error:
+        hint = "; if another program has it open, close it there" if isinstance(error, PermissionError) else ""
+        raise GameError(f"cannot write {each.named}: {cause_of(error)}{hint}{_restore(drafts)}") from None
+    for each in drafts:
+        with suppress(OSError):
+            each.old.unlink()
+
+
+def _restore(drafts: list[_Draft]) -> str:
+    """Put back what was there. Gives the end of a message, if some of it cannot be."""
+    left = ""
+    for each in drafts:
+        try:
+            if each.old.exists():
+                each.old.replace(each.target)
+            elif not each.new.exists():
+                each.target.unlink()
+        except OSError:
+            left += f"; {each.named} is new" + (f", and what it held is in {each.old}" if each.old.exists() else "")
+    return left
