@@ -155,7 +155,17 @@ def _slot():
         pays=NUMBER,
         order=said({"enum": ["fixed", "any"]}, "With `any`, the symbols may fall anywhere on the line"),
     )
+    symbol_rule = record(
+        reels=said(listing(NUMBER), "The reels that it is on, from 1"),
+        count=said(NUMBER, "How many on each of those, such as 1..3"),
+        gap=said(NUMBER, "The fewest other stops between two of it"),
+        stack=said(NUMBER, "The length of each of its runs, such as 2..3"),
+    )
     return record(
+        strip_rules=said(
+            record(reels=NUMBER, stops=NUMBER, symbols=mapping(symbol_rule)),
+            "What the strips must be like. With no `reels`, `parsheet tune` makes them",
+        ),
         like=said(TEXT, "Another slot, which this one overlays"),
         rows=said(either(NUMBER, listing(NUMBER)), "The window's height, or a chance's name; or one for each reel"),
         reels=said(
@@ -193,6 +203,10 @@ def _game():
         must_hit_by=said(NUMBER, "The meter is won before it passes this"),
     )
     race = record(turn=said(TEXT, "The function that plays a turn"), players=NUMBER, target=NUMBER)
+    targets = record(
+        **dict.fromkeys(("rtp", "tolerance", "hit_rate", "sd", "top_award", "cap"), NUMBER),
+        **dict.fromkeys(("marks", "frequencies", "shares", "bands"), mapping(NUMBER)),
+    )
     sections = {
         "name": said(TEXT, "By default the file's name"),
         "source": said(TEXT, "Where the game comes from"),
@@ -213,6 +227,8 @@ def _game():
         "plays": said(mapping(play), "The bets on offer. Each plays the function of its name"),
         "races": said(mapping(race), "Games of turns to a target score"),
         "rules": said({"type": ["string", "null"]}, "Functions in a subset of Python, under `rules: |`"),
+        "targets": said(mapping(targets), "For each play, the ranges that `tune` meets and `check` verifies"),
+        "tuned": said(listing(TEXT), "What `parsheet tune` has changed"),
         "expect": said(
             record(**{name: _expected(shapes[name]) for name in ("plays", "slots", "races")}),
             "Figures for `parsheet check` to verify, in the shape of a result",

@@ -15,6 +15,7 @@ from parsheet.gamefile.overlay import merged, without
 from parsheet.gamefile.quantities import Quantities
 from parsheet.gamefile.slots import read_slots
 from parsheet.gamefile.sources import read_chance, read_deck
+from parsheet.gamefile.targets import read_targets, read_tuned
 from parsheet.model.game import Jackpot, Model, Play, Race, Rules
 from parsheet.model.values import Value, tidy
 from parsheet.rules import syntax
@@ -27,7 +28,8 @@ MAX_PLAYERS = 100
 MAX_EXTENDS = 50
 BUILT_INS = Path(__file__).parent.parent / "games"
 _NAMED = ("params", "chance", "decks", "tables", "slots")
-_OVERLAID = ("name", "source", "notes", *_NAMED, "memory", "jackpots", "plays", "races", "rules", "expect")
+_FIGURES = ("expect", "targets", "tuned")
+_OVERLAID = ("name", "source", "notes", *_NAMED, "memory", "jackpots", "plays", "races", "rules", *_FIGURES)
 _KEYS = ("format", "extends", *_OVERLAID, "variants")
 
 
@@ -117,7 +119,8 @@ def tree_model(path: Path, tree: Node, variant: str | None = None, params: Mappi
         if variant not in variants:
             known = suggestion(variant, variants) if variants else "; the game has none"
             raise GameError(f"no variant named {variant!r}{known}", Where(str(path)))
-        tree = without(tree, "expect")
+        has_targets = "targets" in variants[variant].entries("a variant")
+        tree = without(tree, "expect") if has_targets else without(tree, "expect", "targets")
         tree = tree if variants[variant].is_null else merged(tree, variants[variant])
     model = _model(path, tree, variant, tuple(variants), params or {})
     check_rules(model)
@@ -149,6 +152,7 @@ def _model(path: Path, tree: Node, variant: str | None, variants: tuple[str, ...
 
     rules = _rules(entries["rules"], path)
     chances = {name: read_chance(name, node, quantities) for name, node in section("chance").items()}
+    plays = {str(key.content): _play(key, node, quantities) for key, node in entries["plays"].pairs("`plays`")}
     return Model(
         prose("name") or path.stem,
         Where(str(path)),
@@ -166,9 +170,11 @@ def _model(path: Path, tree: Node, variant: str | None, variants: tuple[str, ...
         jackpots={
             str(key.content): _jackpot(key, node, quantities) for key, node in entries["jackpots"].pairs("`jackpots`")
         },
-        plays={str(key.content): _play(key, node, quantities) for key, node in entries["plays"].pairs("`plays`")},
+        plays=plays,
         races={str(key.content): _race(key, node, quantities) for key, node in entries["races"].pairs("`races`")},
         expect=read_expectations(entries["expect"]),
+        targets=read_targets(entries["targets"], plays),
+        tuned=read_tuned(entries["tuned"]),
         warnings=tuple(dict.fromkeys(quantities.warnings)),
     )
 

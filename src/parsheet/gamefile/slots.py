@@ -14,13 +14,15 @@ from parsheet.gamefile.nodes import NOTHING, Node
 from parsheet.gamefile.overlay import merged, without
 from parsheet.gamefile.pays import PayReader, paying_names
 from parsheet.gamefile.quantities import Quantities
+from parsheet.gamefile.strip_rules import with_strip_rules
 from parsheet.gamefile.strips import arranged, listed_strips, read_heights, read_strip, read_weights
 from parsheet.model.slot import PAY_KEYS, Reel, Slot, TopReel
 from parsheet.model.sources import Chance, Dice
+from parsheet.model.strip_rules import StripRules
 from parsheet.model.values import text
 
 _KEYS = ("like", "rows", "reels", "weights", "top", "mystery", "groups", "wilds", "lines", "direction", "pays_in")
-_KEYS_ALL = (*_KEYS, "pattern_pays", *PAY_KEYS)
+_KEYS_ALL = (*_KEYS, "strip_rules", "pattern_pays", *PAY_KEYS)
 MAX_REVEALS = 1_000
 MAX_LIKES = 50
 
@@ -35,7 +37,9 @@ def read_slots(
         from parsheet.gamefile.sheets import with_sheets
 
         keys = with_sheets(keys, rules, quantities.warnings)
-    given = {name: defaultdict(lambda: NOTHING, entries) for name, entries in keys.items()}
+    counted = _counted(rules)
+    ruled = {name: with_strip_rules(nodes[name], entries, counted, quantities) for name, entries in keys.items()}
+    given = {name: defaultdict(lambda: NOTHING, entries) for name, (entries, _) in ruled.items()}
     strips, on_reels = {}, []
     written = {node.value for node in ast.walk(rules) if isinstance(node, ast.Constant)}
     for name, entries in given.items():
@@ -53,7 +57,7 @@ def read_slots(
             on_reels += [wild for wild in entries["wilds"].content if wild in written]
     symbols = tuple(dict.fromkeys(on_reels))
     slots = {
-        name: _slot(name, nodes[name], entries, strips[name], symbols, chances, quantities, _counted(rules))
+        name: _slot(name, nodes[name], entries, strips[name], symbols, chances, quantities, counted, ruled[name][1])
         for name, entries in given.items()
     }
     known = {*map(text, written), *(symbol for slot in slots.values() for symbol in _named(slot))}
@@ -114,6 +118,7 @@ def _slot(
     chances: Mapping[str, Chance | Dice],
     quantities: Quantities,
     counted: set[str],
+    strip_rules: StripRules | None,
 ) -> Slot:
     heights = read_heights(entries["rows"], len(strips), chances, quantities)
     top = _top(entries["top"], len(strips), quantities)
@@ -161,6 +166,7 @@ def _slot(
         pattern_pays=patterns,
         in_bets=not entries["pays_in"].is_null and entries["pays_in"].one_of("`pays_in`", ("coins", "bets")) == "bets",
         spaced=spaced,
+        strip_rules=strip_rules,
         **tables,
     )
     for key, _ in entries["mystery"].pairs("`mystery`"):

@@ -4,9 +4,10 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from parsheet.errors import Where
+from parsheet.errors import GameError, Where
 from parsheet.model.slot import Slot
 from parsheet.model.sources import Chance, Deck, Dice
+from parsheet.model.targets import Target
 from parsheet.model.values import Number, Value
 
 CAP_LABEL = "cap"
@@ -91,6 +92,9 @@ class Model:
     plays: Mapping[str, Play] = field(default_factory=dict)
     races: Mapping[str, Race] = field(default_factory=dict)
     expect: tuple[Expectation, ...] = ()
+    targets: tuple[Target, ...] = ()
+    tuned: tuple[str, ...] = ()
+    """What tuning has changed since the game was as its `source` has it, such as "the reels of main"."""
     warnings: tuple[str, ...] = ()
 
     @property
@@ -99,6 +103,10 @@ class Model:
         return {**self.params, **self.chances, **self.decks, **self.tables, **self.slots}
 
     def subjects(self, name: str | None = None) -> list[Play | Race]:
-        """The plays and then the races, or only the one of this name."""
+        """The plays and then the races, or only the one of this name. A game that lacks its reels has none to give."""
+        for slot in self.slots.values():
+            if slot.strip_rules and slot.strip_rules.blank:
+                cause = f"the slot {slot.name!r} has `strip_rules` but no `reels` yet; `parsheet tune` makes them"
+                raise GameError(cause, slot.strip_rules.where)
         every: list[Play | Race] = [*self.plays.values(), *self.races.values()]
         return [each for each in every if name in (None, each.name)]

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 
 from parsheet.errors import Where
 from parsheet.model.sources import Chance
+from parsheet.model.strip_rules import StripRules
 from parsheet.model.values import Number
 
 PayTable: TypeAlias = Mapping[str, Mapping[int, Number]]
@@ -101,6 +102,7 @@ class Slot:
     """Where only counts were given: the scatters, which the made-up strips keep a window apart."""
     reveals: Chance | None = None
     """With mystery symbols: the slots that this one turns into, one of which each spin draws."""
+    strip_rules: StripRules | None = field(default=None, compare=False)
 
     @property
     def cycle(self) -> int:
