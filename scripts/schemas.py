@@ -252,7 +252,15 @@ def _profile():
         **dict.fromkeys(("name", "source", "date", "notes"), TEXT),
         min_return=said(NUMBER, "Such as 75%"),
         max_return=said(NUMBER, "Such as 100%"),
-        top_award_odds=said(NUMBER, "The top award must come at least once in so many rounds"),
+        top_award_odds=said(NUMBER, "Each award must come at least once in so many rounds"),
+        awards=said({"enum": ["all", "highest", None]}, "Which awards `top_award_odds` is for"),
+        return_spread=said(NUMBER, "How far each play's return may be from the base mode's, such as 0.5%"),
+        hit_odds=said(NUMBER, "Something must be paid at least once in so many rounds"),
+        max_win_odds=said(NUMBER, "The largest total must come at least once in so many rounds"),
+        min_books=said(NUMBER, "The fewest books of an exported table"),
+        base_mode=said(FLAG, "Whether some play must cost one bet"),
+        no_gaps=said(FLAG, "Whether each range between the smallest win and the largest must hold a win"),
+        unchecked=said(listing(TEXT), "The limits that were not read in the source"),
     )
     return {
         "$schema": DRAFT,
