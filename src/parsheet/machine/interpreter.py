@@ -12,6 +12,7 @@ from parsheet.errors import GameError
 from parsheet.machine.ledger import Ledger
 from parsheet.machine.scoring import Win
 from parsheet.machine.window import Terms, Window, shown
+from parsheet.model.layer import Sampler, certain
 from parsheet.model.values import Number, Value, brief, text
 from parsheet.rules.ir import Const, Function, Op, Program
 from parsheet.rules.operations import FAULTS, PURE, explain, number
@@ -157,6 +158,9 @@ class Machine:
             raise GameError("`wager` adds to a stake, and this play has none")
         self.ledger.wager(+amount)
 
+    def emit(self, kind: str, fields: dict[str, Value]) -> None:
+        """Only a machine that records its events has a use for one."""
+
     def _prepare(self, function: Function) -> Routine:
         blank: list[Value] = [None] * (len(function.registers) + 1)  # The extra one takes unwanted results.
         routine = self._routines[function] = Routine(function, blank, [], [])
@@ -201,7 +205,9 @@ class Machine:
             case "show":
                 return self._show
             case "tumble":
-                return self._tumble
+                return self.tumble
+            case "emit":
+                return lambda kind, *values: self.emit(text(kind), dict(zip(op.detail, values, strict=True)))
             case "credited":
                 return lambda window: window.win if window.paid else 0
             case "win" | "won" | "cells":
@@ -212,13 +218,15 @@ class Machine:
         terms = Terms.checked(slot, lines, times, label, paid, self.program.bet)
         return self.book(shown(terms, cells), terms.label)
 
-    def _tumble(self, value: Value, times: Value, label: Value, also: Value) -> Window:
+    def tumble(self, value: Value, times: Value, label: Value, also: Value, draw: Sampler = certain) -> Window:
         window = _as_window(value)
         self._tumbles += 1
         if self._tumbles > MAX_TUMBLES:
             raise GameError(f"this cascade never stops: it has tumbled {MAX_TUMBLES:,} times in a row")
         terms = Terms.checked(window.slot, window.lines, times, label, window.paid, self.program.bet)
-        return self.book(window.tumble(terms, also), terms.label)
+        return self.book(
+            window.tumble(terms, also) if draw is certain else window.tumble(terms, also, draw), terms.label
+        )
 
 
 def _as_window(value: Value) -> Value:

@@ -13,8 +13,9 @@ from parsheet.machine.interpreter import Frame, Machine
 from parsheet.machine.ledger import Ledger
 from parsheet.machine.window import Landing, Terms, spun
 from parsheet.model.game import CAP_LABEL
+from parsheet.model.layer import made_layer
 from parsheet.model.slot import Reel, Slot
-from parsheet.model.sources import Dice
+from parsheet.model.sources import Chance, Dice
 from parsheet.model.values import Value, tidy
 from parsheet.rules.ir import UNCOUNTED, Program
 from parsheet.rules.operations import FAULTS
@@ -98,8 +99,12 @@ class Player:
     def _fork(self, frame: Frame) -> Value:
         machine, name, args = self.machine, frame.op.name, frame.args
         if name == "spin":
-            terms = Terms.checked(*args, machine.program.bet)  # type: ignore[call-arg]
-            return machine.book(spun(terms, self._landing(terms.slot)), terms.label)
+            terms = Terms.of_spin(args, machine.program.bet)
+            return machine.book(spun(terms, self._landing(terms.slot), self._one_of), terms.label)
+        if name == "refill":
+            return machine.tumble(args[0], args[1], args[2], args[3], self._one_of)
+        if name == "drawn_layer":
+            return made_layer(args[0], args[1], args[2], args[3], self._one_of)
         if name == "odds":
             chance = probability(args[0])
             return self.generator.pick((chance.numerator, chance.denominator)) == 0
@@ -111,6 +116,10 @@ class Player:
             return args[0][self.strategy(Choice(function.name, frame.pc, values, *known, options(args[0])))]
         drawn = self._outcomes(requested(machine, name, args))
         return drawn[0] if name == "draw" else tidy(sum(drawn)) if name == "total" else tuple(sorted(drawn))
+
+    def _one_of(self, chance: Chance) -> Value:
+        """One random word for each cell's symbol or value, and none where there is only one."""
+        return chance.values[self.generator.pick(chance.cumulative) if len(chance.values) > 1 else 0]
 
     def _outcomes(self, draw: Draw) -> list[Value]:
         if isinstance(draw.source, Dice):
@@ -148,7 +157,9 @@ class Player:
             total += handful.sign * sum(sorted(throws)[handful.low : handful.high])
         return total
 
-    def _landing(self, slot: Slot) -> Landing:
+    def _landing(self, slot: Slot) -> Landing | None:
+        if slot.reels[0].independent:
+            return None
         if slot not in self._reels:
             self._reels[slot] = [
                 [(reel, list(accumulate(weight for *_, weight in reel.stops))) for reel in batch]

@@ -1,20 +1,27 @@
 """What a window wins, worked out the plain way: each line, symbol and cluster in turn."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import permutations
 from math import prod
 from typing import NamedTuple, TypeAlias
 
+from parsheet.errors import GameError
+from parsheet.model.layer import CellValues
+from parsheet.model.layer import Place as Place
 from parsheet.model.slot import Pattern, Slot, listed, pay_for
-from parsheet.model.values import Number
+from parsheet.model.values import Number, brief
 
 Cells: TypeAlias = tuple[tuple[str, ...], ...]
-Place: TypeAlias = tuple[int, int]
-"""A cell's reel and row."""
+_Cell: TypeAlias = tuple[str, int]
+"""A symbol as wins read it, and its multiplier if it stands in for another."""
+_Read: TypeAlias = Sequence[Sequence[_Cell]]
 
 
-class Win(NamedTuple):
-    """One pay, before `times` and the bet."""
+@dataclass(frozen=True, slots=True)
+class Win:
+    """One pay. `wins` gives it before `times` and the bet, and a window has it with them."""
 
     kind: str
     name: str
@@ -22,6 +29,29 @@ class Win(NamedTuple):
     places: frozenset[Place]
     line: int | None = None
     """From 1."""
+    base: Number = field(default=0, compare=False)
+    """The amount without the multipliers of wilds and of the spin."""
+
+    def __repr__(self) -> str:
+        return f"a {self.kind} win of {self.name}"
+
+    def win_kind(self) -> str:
+        return self.kind
+
+    def win_symbol(self) -> str:
+        return self.name
+
+    def win_line(self) -> int | None:
+        return self.line
+
+    def win_size(self) -> int:
+        return len({reel for reel, _ in self.places} if self.kind == "ways" else self.places)
+
+    def win_places(self) -> tuple[Place, ...]:
+        return tuple(sorted(self.places))
+
+    def win_pay(self) -> Number:
+        return self.amount
 
 
 class _Match(NamedTuple):
@@ -29,6 +59,7 @@ class _Match(NamedTuple):
 
     name: str
     amount: Number
+    base: Number
     spots: tuple[int, ...]
     spans: bool
     borrowed: bool
@@ -37,8 +68,8 @@ class _Match(NamedTuple):
     """Made only of wilds, and paid as a wild."""
 
 
-def wins(slot: Slot, cells: Cells, lines: int, *, scatters: bool) -> Iterator[Win]:
-    read = _expanded(slot, cells)
+def wins(slot: Slot, cells: Cells, lines: int, *, scatters: bool, values: CellValues = ()) -> Iterator[Win]:
+    read = [_as_read(slot, at, reel, values[at] if values else (0,) * len(reel)) for at, reel in enumerate(cells)]
     if slot.line_pays or slot.pattern_pays:
         for line, rows in enumerate(slot.lines[:lines], 1):
             yield from _line_win(slot, read, rows, line)
@@ -50,7 +81,7 @@ def wins(slot: Slot, cells: Cells, lines: int, *, scatters: bool) -> Iterator[Wi
         for name, pays in table.items():
             places = places_of(cells, slot.members(name))
             if amount := pay_for(pays, len(places)):
-                yield Win(kind, name, amount, places)
+                yield Win(kind, name, amount, places, base=amount)
 
 
 def places_of(cells: Cells, symbols: frozenset[str]) -> frozenset[Place]:
@@ -59,20 +90,36 @@ def places_of(cells: Cells, symbols: frozenset[str]) -> frozenset[Place]:
     )
 
 
-def _expanded(slot: Slot, cells: Cells) -> Cells:
-    expanding = [name for name, wild in slot.wilds.items() if wild.expands]
-    return tuple(next(((name,) * len(reel) for name in expanding if name in reel), reel) for reel in cells)
+def _as_read(slot: Slot, reel: int, symbols: Sequence[str], values: Sequence[Number]) -> list[_Cell]:
+    """One reel, with its wilds' multipliers, and filled by a wild that expands."""
+    cells = [(each, _times(slot, each, reel, value)) for each, value in zip(symbols, values, strict=True)]
+    for name, wild in slot.wilds.items():
+        if wild.expands and name in symbols:
+            return [max(cell for cell in cells if cell[0] == name)] * len(cells)
+    return cells
 
 
-def _multiplier(slot: Slot, standing_in: Iterable[str]) -> int:
+def _times(slot: Slot, symbol: str, reel: int, value: Number) -> int:
+    if (wild := slot.wilds.get(symbol)) is None:
+        return 1
+    if not wild.by_value:
+        return wild.by_reel[reel] if wild.by_reel else wild.times
+    if not isinstance(value, int) or value < 1:
+        has = f"has the value {brief(value)}" if value else "has none"
+        raise GameError(f"{symbol!r} multiplies by its value, a whole number of 1 or more, and one that is held {has}")
+    return value
+
+
+def _multiplier(slot: Slot, standing_in: Iterable[_Cell]) -> int:
+    by_wild: dict[str, list[int]] = {}
+    for name, multiplier in standing_in:
+        by_wild.setdefault(name, []).append(multiplier)
     times, added = 1, 0
-    wilds = list(standing_in)
-    for name in set(wilds):
-        wild = slot.wilds[name]
-        if wild.stacks == "adds":
-            added += wild.times * wilds.count(name)
+    for name, multipliers in by_wild.items():
+        if slot.wilds[name].stacks == "adds":
+            added += sum(multipliers)
         else:
-            times *= wild.times ** (wilds.count(name) if wild.stacks == "each" else 1)
+            times *= prod(multipliers) if slot.wilds[name].stacks == "each" else max(multipliers)
     return times * (added or 1)
 
 
@@ -94,7 +141,7 @@ def _stretches(slot: Slot, fits: Sequence[bool]) -> list[range]:
     return found
 
 
-def _line_win(slot: Slot, cells: Cells, rows: tuple[int, ...], line: int) -> Iterator[Win]:
+def _line_win(slot: Slot, cells: _Read, rows: tuple[int, ...], line: int) -> Iterator[Win]:
     ends = []
     for reels in _readings(slot):
         if best := _best_match(slot, [cells[reel][rows[reel]] for reel in reels]):
@@ -103,22 +150,29 @@ def _line_win(slot: Slot, cells: Cells, rows: tuple[int, ...], line: int) -> Ite
         ends = [max(ends, key=lambda end: end[0].amount)]
     if ends:
         places = frozenset[Place]().union(*(places for _, places in ends))
-        yield Win("line", ends[0][0].name, sum(match.amount for match, _ in ends), places, line)
+        amount, base = sum(match.amount for match, _ in ends), sum(match.base for match, _ in ends)
+        yield Win("line", ends[0][0].name, amount, places, line, base)
 
 
-def _best_match(slot: Slot, line: list[str]) -> _Match | None:
-    matches = [match for match in _matches(slot, line) if match.amount]
+def _best_match(slot: Slot, line: list[_Cell]) -> _Match | None:
+    matches = [
+        match
+        for match in _matches(slot, line)
+        if match.amount and (not match.borrowed or all(slot.wilds[line[at][0]].alone for at in match.spots))
+    ]
     if any(match.own for match in matches):
         matches = [match for match in matches if not match.borrowed]
     return max(matches, key=lambda match: (match.amount, match.own), default=None)
 
 
-def _matches(slot: Slot, line: list[str]) -> Iterator[_Match]:
+def _matches(slot: Slot, cells: list[_Cell]) -> Iterator[_Match]:
+    line = [symbol for symbol, _ in cells]
+
     def match(name: str, pays: Number, wanted: dict[int, str], spans: bool) -> _Match:
-        standing_in = [line[at] for at, each in wanted.items() if line[at] not in slot.members(each)]
+        standing_in = [cells[at] for at, each in wanted.items() if line[at] not in slot.members(each)]
         borrowed = len(standing_in) == len(wanted)
         own = not borrowed and all(line[at] in slot.wilds for at in wanted)
-        return _Match(name, pays * _multiplier(slot, standing_in), tuple(wanted), spans, borrowed, own)
+        return _Match(name, pays * _multiplier(slot, standing_in), pays, tuple(wanted), spans, borrowed, own)
 
     for name, pays in slot.line_pays.items():
         fitting = slot.fitting(name)
@@ -141,49 +195,56 @@ def _placings(pattern: Pattern) -> Iterator[dict[int, str]]:
         yield dict(zip(spots, named.values(), strict=True))
 
 
-def _ways_win(slot: Slot, cells: Cells, name: str) -> Iterator[Win]:
-    fitting = slot.fitting(name)
+def _ways_win(slot: Slot, cells: _Read, name: str) -> Iterator[Win]:
+    fits = _fitting(slot, cells, name)
+    reached = {reel for reel, _ in fits}
     readings = _readings(slot)
     runs = [
-        [reels[at] for at in run]
-        for reels in readings
-        for run in _stretches(slot, [not fitting.isdisjoint(cells[reel]) for reel in reels])
+        [reels[at] for at in run] for reels in readings for run in _stretches(slot, [reel in reached for reel in reels])
     ]
     if len(readings) == 2 and runs and len(runs[0]) == len(cells):
         del runs[1]
     amount: Number = 0
+    base: Number = 0
     paying: set[int] = set()
     for run in runs:
-        if (each := pay_for(slot.ways_pays[name], len(run))) and (ways := _ways(slot, [cells[r] for r in run], name)):
-            amount += each * ways
-            paying.update(run)
+        if each := pay_for(slot.ways_pays[name], len(run)):
+            ways, multiplied = _ways(slot, [cells[reel] for reel in run], name)
+            amount, base = amount + each * multiplied, base + each * ways
+            paying.update(run if ways else ())
     if amount:
-        yield Win("ways", name, amount, frozenset(place for place in places_of(cells, fitting) if place[0] in paying))
+        yield Win("ways", name, amount, frozenset(place for place in fits if place[0] in paying), base=base)
 
 
-def _ways(slot: Slot, reels: list[tuple[str, ...]], name: str) -> int:
-    """The ways through some reels, each counted as often as its wilds multiply it. Stand-ins alone make no way."""
+def _fitting(slot: Slot, cells: _Read, name: str) -> set[Place]:
+    fitting = slot.fitting(name)
+    return {(at, row) for at, reel in enumerate(cells) for row, (symbol, _) in enumerate(reel) if symbol in fitting}
+
+
+def _ways(slot: Slot, reels: _Read, name: str) -> tuple[int, int]:
+    """The ways through some reels, and the same with each counted as often as its wilds multiply it.
+
+    Stand-ins alone make no way.
+    """
     members, stand_ins = slot.members(name), slot.stand_ins(name)
-    if all(slot.wilds[wild].times == 1 and slot.wilds[wild].stacks != "adds" for wild in stand_ins):
-        fitting = members | stand_ins
-        return prod(sum(each in fitting for each in reel) for reel in reels) - prod(
-            sum(each in stand_ins for each in reel) for reel in reels
-        )
-    ways: dict[tuple[str, ...], int] = {(): 1}
-    for reel in reels:
-        longer: dict[tuple[str, ...], int] = {}
-        for wilds, count in ways.items():
-            for each in reel:
-                if each in members or each in stand_ins:
-                    key = wilds if each in members else tuple(sorted((*wilds, each)))
-                    longer[key] = longer.get(key, 0) + count
+    own = [sum(symbol in members for symbol, _ in reel) for reel in reels]
+    wild = [[cell for cell in reel if cell[0] in stand_ins] for reel in reels]
+    count = prod(n + len(cells) for n, cells in zip(own, wild, strict=True)) - prod(map(len, wild))
+    if all(times == 1 and slot.wilds[symbol].stacks != "adds" for cells in wild for symbol, times in cells):
+        return count, count
+    ways: Counter[tuple[_Cell, ...]] = Counter({(): 1})
+    for n, cells in zip(own, wild, strict=True):
+        longer = Counter({wilds: often * n for wilds, often in ways.items() if n})
+        for wilds, often in ways.items():
+            for cell in cells:
+                longer[tuple(sorted((*wilds, cell)))] += often
         ways = longer
-    return sum(count * _multiplier(slot, wilds) for wilds, count in ways.items() if len(wilds) < len(reels))
+    return count, sum(often * _multiplier(slot, wilds) for wilds, often in ways.items() if len(wilds) < len(reels))
 
 
-def _cluster_wins(slot: Slot, cells: Cells, name: str) -> Iterator[Win]:
+def _cluster_wins(slot: Slot, cells: _Read, name: str) -> Iterator[Win]:
     members = slot.members(name)
-    unseen = set(places_of(cells, slot.fitting(name)))
+    unseen = _fitting(slot, cells, name)
     while unseen:
         cluster = [min(unseen)]
         unseen.remove(cluster[0])
@@ -191,7 +252,8 @@ def _cluster_wins(slot: Slot, cells: Cells, name: str) -> Iterator[Win]:
             touching = unseen & {(reel - 1, row), (reel + 1, row), (reel, row - 1), (reel, row + 1)}
             unseen -= touching
             cluster += touching
-        symbols = [cells[reel][row] for reel, row in cluster]
-        if (amount := pay_for(slot.cluster_pays[name], len(cluster))) and not set(symbols) <= slot.wilds.keys():
-            times = _multiplier(slot, (each for each in symbols if each not in members))
-            yield Win("cluster", name, amount * times, frozenset(cluster))
+        held = [cells[reel][row] for reel, row in cluster]
+        amount = pay_for(slot.cluster_pays[name], len(cluster))
+        if amount and not all(symbol in slot.wilds for symbol, _ in held):
+            times = _multiplier(slot, (cell for cell in held if cell[0] not in members))
+            yield Win("cluster", name, amount * times, frozenset(cluster), base=amount)

@@ -1,7 +1,7 @@
 """A digest of all that decides how a game plays, which stays the same from release to release.
 
-It leaves out where things are written, the words for readers, and any field that has its default: so a field that
-a later release adds does not change the digest of a game that makes no use of it.
+It leaves out where things are written, the words for readers, fields that follow from others, and any field that has
+its default: so a field that a later release adds does not change the digest of a game that makes no use of it.
 """
 
 import hashlib
@@ -22,7 +22,7 @@ def digest(model: Model) -> str:
 def _spelled(item: Any) -> Any:
     if is_dataclass(item):
         ignored = ("where", *(_FOR_READERS if isinstance(item, Model) else ()))
-        given = ((each, getattr(item, each.name)) for each in fields(item) if each.name not in ignored)
+        given = ((each, getattr(item, each.name)) for each in fields(item) if each.compare and each.name not in ignored)
         return sorted((each.name, _spelled(value)) for each, value in given if value != each.default and value != {})
     if isinstance(item, Mapping):
         return {"map": _spelled(tuple(item.items()))}

@@ -6,10 +6,10 @@ from functools import cached_property
 from math import prod
 from typing import Literal, TypeAlias
 
-from parsheet.errors import Where
+from parsheet.errors import GameError, OutOfReach, Where, suggestion
 from parsheet.model.sources import Chance
 from parsheet.model.strip_rules import StripRules
-from parsheet.model.values import Number
+from parsheet.model.values import Number, Value, text
 
 PayTable: TypeAlias = Mapping[str, Mapping[int, Number]]
 """For each symbol or group, the pay for each listed run, size or count."""
@@ -25,10 +25,23 @@ class Reel:
     heights: tuple[tuple[int, int], ...]
     """Each height that the reel may show, with its weight."""
     weights: tuple[int, ...] | None = None
+    independent: bool = False
+    """Whether each cell is drawn by itself, from the symbols of `strip` by `weights`. Such a reel has no stops."""
+
+    @cached_property
+    def chance(self) -> Chance:
+        """The symbol in one cell."""
+        return Chance("cells", tuple(zip(self.strip, self.weights or (1,) * len(self.strip), strict=True)))
+
+    @cached_property
+    def height(self) -> Chance:
+        return Chance("rows", self.heights)
 
     @cached_property
     def stops(self) -> tuple[tuple[int, int, int], ...]:
         """Every way to land, as (position on the strip of the top cell, height, weight)."""
+        if self.independent:
+            raise OutOfReach("a slot of `cells` has no reel strips to go through")
         size = len(self.strip)
         return tuple(
             ((stop - (height - 1) // 2) % size if self.weights else stop, height, weight * often)
@@ -39,6 +52,8 @@ class Reel:
 
     @cached_property
     def total(self) -> int:
+        if self.independent:
+            return int(sum(often for _, often in self.heights) * self.chance.total ** self.heights[-1][0])
         return sum(weight for _, _, weight in self.stops)
 
     def shows(self, position: int, height: int) -> tuple[str, ...]:
@@ -59,6 +74,12 @@ class Wild:
     times: int = 1
     stacks: Literal["once", "each", "adds"] = "once"
     expands: bool = False
+    by_reel: tuple[int, ...] = ()
+    """A multiplier for each reel, in place of `times`."""
+    by_value: bool = False
+    """Whether its multiplier is its cell's value, in place of `times`."""
+    alone: bool = True
+    """Whether a run of wilds alone, this among them, may count as another symbol."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +124,37 @@ class Slot:
     reveals: Chance | None = None
     """With mystery symbols: the slots that this one turns into, one of which each spin draws."""
     strip_rules: StripRules | None = field(default=None, compare=False)
+    values: Mapping[str, Chance] = field(default_factory=dict)
+    """For each valued symbol, the numbers of which each of its cells draws one."""
+    valued: frozenset[str] = field(default=frozenset(), compare=False)
+    """The symbols that have values in any slot of the game."""
+    all_groups: Mapping[str, frozenset[str]] = field(default_factory=dict, compare=False)
+    """The groups of all the game's slots, for layers. One that differs between them is empty."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "valued", self.valued.union(self.values))
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        """The most cells that each reel shows."""
+        return tuple(reel.heights[-1][0] + bool(self.top and at in self.top.over) for at, reel in enumerate(self.reels))
+
+    @property
+    def refills_by_chance(self) -> bool:
+        """Whether a tumble may have to draw what falls in."""
+        return self.reels[0].independent or any(len(each.outcomes) > 1 for each in self.values.values())
+
+    @cached_property
+    def features(self) -> frozenset[str]:
+        """What it has beyond plain strips and wilds."""
+        has = {
+            "values": bool(self.values),
+            "cells": self.reels[0].independent,
+            "wild by value": any(wild.by_value for wild in self.wilds.values()),
+            "wild by reel": any(wild.by_reel for wild in self.wilds.values()),
+            "wild not alone": not all(wild.alone for wild in self.wilds.values()),
+        }
+        return frozenset(name for name, present in has.items() if present)
 
     @property
     def cycle(self) -> int:
@@ -137,6 +189,14 @@ class Slot:
 
     def __repr__(self) -> str:
         return self.name
+
+
+def symbol_name(slot: Slot, value: Value) -> str:
+    """The symbol or group that a value names. Symbols are text, so 7 names "7"."""
+    name = text(value)
+    if name not in slot.symbols and name not in slot.groups:
+        raise GameError(f"no symbol named {name!r} is on any reel{suggestion(name, [*slot.symbols, *slot.groups])}")
+    return name
 
 
 def listed(pays: Mapping[int, Number], count: int) -> int:

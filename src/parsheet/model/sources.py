@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from parsheet.model.values import Value
 
@@ -20,6 +21,10 @@ class Chance:
     @cached_property
     def weights(self) -> tuple[int, ...]:
         return tuple(weight for _, weight in self.outcomes)
+
+    @cached_property
+    def cumulative(self) -> tuple[int, ...]:
+        return tuple(accumulate(self.weights))
 
     @property
     def total(self) -> int:

@@ -9,7 +9,8 @@ Number: TypeAlias = int | Fraction
 """An exact number. A whole one is always an `int`."""
 
 Value: TypeAlias = Any
-"""Rules are untyped: a number, bool, text, None, tuple, table, chance, deck, slot or window. All are hashable."""
+"""Rules are untyped: a number, bool, text, None, tuple, table, chance, deck, slot, window,
+layer or win. All are hashable."""
 
 
 class Table(Mapping[Value, Value]):

@@ -12,13 +12,16 @@ from functools import reduce
 from typing import NoReturn
 
 from parsheet.errors import GameError, suggestion
+from parsheet.model.layer import made_layer
 from parsheet.model.slot import Slot, pay_for
+from parsheet.model.slot import symbol_name as symbol_name
 from parsheet.model.values import Number, Table, Value, brief, quoted, text, tidy
 
 MAX_BITS = 100_000
 MAX_LENGTH = 1_000_000
 MAX_NESTING = 200
 _LARGEST, _LEAST = 1 << MAX_BITS, -1 << MAX_BITS
+WIN_FIELDS = ("kind", "symbol", "line", "size", "places", "pay")
 FAULTS = (ArithmeticError, LookupError, TypeError, ValueError, RecursionError)
 
 
@@ -252,14 +255,6 @@ def _format(value: Value, spec: str, as_code: bool) -> str:
     return format(text(value) if isinstance(value, Fraction) else value, spec)
 
 
-def symbol_name(slot: Slot, value: Value) -> str:
-    """The symbol or group that a value names. Symbols are text, so 7 names "7"."""
-    name = text(value)
-    if name not in slot.symbols and name not in slot.groups:
-        raise GameError(f"no symbol named {name!r} is on any reel{suggestion(name, [*slot.symbols, *slot.groups])}")
-    return name
-
-
 def as_slot(value: Value) -> Slot:
     if not isinstance(value, Slot):
         raise GameError(f"{brief(value)} is not a slot")
@@ -273,6 +268,17 @@ def _slot_pay(value: Value, symbol: Value, count: Value) -> Number:
         if name in table:
             return tidy(pay_for(table[name], whole(count, "the count of a pay")))
     return 0
+
+
+def _query(name: str, having: str, what: str) -> Callable[..., Value]:
+    """An op that is a method of its first operand, whose type is told by an attribute: engines have their own types."""
+
+    def query(value: Value, *args: Value) -> Value:
+        if not hasattr(type(value), having):
+            raise GameError(f"{brief(value)} is not {what}")
+        return getattr(value, name)(*args)
+
+    return query
 
 
 def _assigned(value: Value, name: str) -> None:
@@ -336,6 +342,14 @@ PURE: dict[str, Callable[..., Value]] = {
     "format": _format,
     "join": lambda *parts: _checked("".join(parts)),
     "slot_pay": _slot_pay,
+    **{
+        name: _query(name, "only", "a window or a layer")
+        for name in ("counts", "places", "values", "value_total", "value_at", "only")
+    },
+    "moved": _query("moved", "moved", "a layer; a window's `only` gives one"),
+    "layer": made_layer,
+    "wins": _query("paying_wins", "tumble", "a window; `spin` gives one"),
+    **{f"win_{name}": _query(f"win_{name}", "win_pay", "one of a window's `wins`") for name in WIN_FIELDS},
     "assigned": _assigned,
     "fail": _fail,
 }

@@ -7,7 +7,7 @@ What each op does is in `operations.PURE` for the pure ones, and in `machine` fo
 from enum import Flag, auto
 from typing import Literal, NamedTuple, TypeAlias
 
-Result: TypeAlias = Literal["none", "bool", "int", "number", "text", "tuple", "window", "any"]
+Result: TypeAlias = Literal["none", "bool", "int", "number", "text", "tuple", "window", "layer", "any"]
 """What an op gives when it does not fail. "any" depends on the operands."""
 
 
@@ -26,6 +26,8 @@ class Effect(Flag):
     PAY = auto()
     WAGER = auto()
     MARK = auto()
+    EVENT = auto()
+    """Tells whoever watches the round. Only a program compiled for its events has such an op."""
 
 
 class Signature(NamedTuple):
@@ -43,6 +45,25 @@ def _alike(names: str, operands: str, result: Result) -> dict[str, Signature]:
     return dict.fromkeys(names.split(), _op(operands, result))
 
 
+GRID_OPS: dict[str, Signature] = {
+    "refill": _op("window times label also", "window", Effect.RANDOM | Effect.PAY),  # A tumble that draws.
+    # A grid is a window or a layer. A symbol may be a group, or a tuple of symbols and groups.
+    **_alike("counts places values", "grid symbol", "tuple"),
+    "value_total": _op("grid symbol", "number"),
+    "value_at": _op("grid place", "number"),
+    "only": _op("grid symbol", "layer"),
+    "moved": _op("layer steps", "layer"),
+    "layer": _op("places symbol value slot", "layer"),
+    "drawn_layer": _op("places symbol value slot", "layer", Effect.RANDOM),
+    "wins": _op("window", "tuple"),
+    **_alike("win_kind win_symbol", "win", "text"),
+    "win_line": _op("win", "any"),
+    "win_size": _op("win", "int"),
+    "win_places": _op("win", "tuple"),
+    "win_pay": _op("win", "number"),
+}
+"""The ops on values, layers and single wins."""
+
 OPS: dict[str, Signature] = {
     "move": _op("value", "any"),
     "jump": _op("", "none", Effect.CONTROL),  # To detail[0].
@@ -57,6 +78,7 @@ OPS: dict[str, Signature] = {
     "pay": _op("amount label", "none", Effect.PAY),
     "wager": _op("amount", "none", Effect.WAGER),
     "mark": _op("name", "none", Effect.MARK),
+    "emit": _op("type *values", "none", Effect.EVENT),  # The detail names the values.
     # Chance and choice. A source is a chance, dice, a deck or a tuple.
     "draw": _op("source without", "any", Effect.RANDOM | Effect.DECK),
     "total": _op("source n without", "number", Effect.RANDOM | Effect.DECK),  # The sum of n outcomes.
@@ -65,7 +87,7 @@ OPS: dict[str, Signature] = {
     "choose": _op("options", "any", Effect.CHOICE),
     "shuffle": _op("", "none", Effect.DECK),
     # Windows.
-    "spin": _op("slot lines times label paid", "window", Effect.RANDOM | Effect.PAY),
+    "spin": _op("slot lines times label paid *held", "window", Effect.RANDOM | Effect.PAY),  # At most one layer.
     "show": _op("slot cells lines times label paid", "window", Effect.PAY),
     "tumble": _op("window times label also", "window", Effect.PAY),
     "win": _op("window", "number"),
@@ -76,7 +98,8 @@ OPS: dict[str, Signature] = {
     "lines_with": _op("window symbol n", "int"),
     "nudged": _op("window reel steps", "tuple"),
     "slot_pay": _op("slot symbol n", "number"),
-    # Numbers. `add` and `mul` also join and repeat tuples and text.
+    **GRID_OPS,
+    # Numbers. `add` and `mul` also join and repeat tuples and text, and `add` lays one layer over another.
     **_alike("add mul min2 max2", "a b", "any"),
     **_alike("bitand bitor bitxor", "a b", "number"),  # A bool if both operands are, else an int.
     **_alike("sub div mod pow", "a b", "number"),
@@ -103,7 +126,7 @@ OPS: dict[str, Signature] = {
     **_alike("min max", "items", "any"),
     "len": _op("items", "int"),
     "contains": _op("items item", "bool"),
-    "count": _op("items item", "int"),  # `.count` on a tuple, text or a window.
+    "count": _op("items item", "int"),  # `.count` on a tuple, text, a window or a layer.
     "find": _op("items item *bounds", "int"),
     "format": _op("value spec as_code", "text"),
     "join": _op("*parts", "text"),
@@ -129,5 +152,5 @@ FORKS = having(Effect.RANDOM | Effect.CHOICE)
 """The ops at which play may go more than one way."""
 MONEY = having(Effect.PAY | Effect.WAGER)
 DRAWS = frozenset(taking("source"))
-WINDOW_QUERIES = frozenset(taking("window")) - MONEY | {"count"}
+WINDOW_QUERIES = frozenset({*taking("window"), *taking("grid"), "count"}) - MONEY
 """The ops that only read a window, which is their first operand."""
