@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import permutations
 from math import prod
 from typing import NamedTuple, TypeAlias
@@ -19,8 +18,7 @@ _Cell: TypeAlias = tuple[str, int]
 _Read: TypeAlias = Sequence[Sequence[_Cell]]
 
 
-@dataclass(frozen=True, slots=True)
-class Win:
+class Win(NamedTuple):
     """One pay. `wins` gives it before `times` and the bet, and a window has it with them."""
 
     kind: str
@@ -29,7 +27,7 @@ class Win:
     places: frozenset[Place]
     line: int | None = None
     """From 1."""
-    base: Number = field(default=0, compare=False)
+    base: Number = 0
     """The amount without the multipliers of wilds and of the spin."""
 
     def __repr__(self) -> str:

@@ -1,7 +1,7 @@
 """A window as the rules see it: what it shows, what it won, and what it becomes when it tumbles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from parsheet.errors import GameError
@@ -168,7 +168,7 @@ def _scored(
     found = wins(terms.slot, cells, terms.lines, scatters=landing is not None and removed is None, values=values)
     in_coins = terms._replace(times=1)
     paid = tuple(
-        replace(win, amount=tidy(win.amount * terms.scale(win.kind)), base=tidy(win.base * in_coins.scale(win.kind)))
+        win._replace(amount=tidy(win.amount * terms.scale(win.kind)), base=tidy(win.base * in_coins.scale(win.kind)))
         for win in found
     )
     total, held = tidy(sum(win.amount for win in paid)), frozenset(terms.held.contents() if terms.held else ())
