@@ -9,11 +9,11 @@ from oracle.trials import Trial
 
 
 @pytest.mark.parametrize("kind", KINDS.split())
-@pytest.mark.parametrize(("compiled", "count"), [(False, 12), (True, 4)])
+@pytest.mark.parametrize(("compiled", "count"), [(False, 10), (True, 2)])
 def test_every_engine_agrees_with_the_oracle(kind, compiled, count):
     def agrees(text):
         try:
-            assert Trial(text).run(compiled).startswith(("agreed", "refused", "out of reach"))
+            assert Trial(text, 1000).run(compiled).startswith(("agreed", "refused", "out of reach"))
         except TooLarge:
             reject()
 

@@ -1,56 +1,103 @@
-"""Markov chains, solved in fractions by Gaussian elimination. A chain maps a state to its (chance, next state)s."""
+"""Markov chains, solved by Gaussian elimination in rationals or floats. A chain maps a state to (chance, next)s."""
 
 from fractions import Fraction
 
-from oracle.paths import TooLarge
-
-MAX_STATES = 80
+from flint import fmpq
 
 
-def explored(start, successors):
-    """The states that can be reached."""
-    found = [start]
+class TooLarge(Exception):
+    """The game is more than the oracle was asked to work out."""
+
+
+def rational(number):
+    """The same as a `Fraction`, but ten times as quick."""
+    return fmpq(number.numerator, number.denominator) if isinstance(number, int | Fraction) else number
+
+
+def plain(number):
+    return Fraction(int(number.p), int(number.q)) if isinstance(number, fmpq) else number
+
+
+def explored(starts, successors, most=5000):
+    """The states that can be reached, in the order of their distance."""
+    found, seen = list(starts), set(starts)
     for state in found:
-        found += [each for each in dict.fromkeys(successors(state)) if each not in found]
-        if len(found) > MAX_STATES:
+        for each in successors(state):
+            if each not in seen:
+                seen.add(each)
+                found.append(each)
+        if len(found) > most:
             raise TooLarge
     return found
 
 
 def accumulated(chain, reward):
     """From each state, the mean sum of `reward(state)` until play leaves the chain. Raises if it need not leave."""
-    rows = {}
+    rows, sums, users = {}, {state: reward(state) for state in chain}, {state: set() for state in chain}
     for state, moves in chain.items():
-        rows[state] = row = {_REWARD: Fraction(reward(state))}
+        rows[state] = row = {}
         for chance, following in moves:
             if following in chain:
                 row[following] = row.get(following, 0) + chance
+                users[following].add(state)
+    done = set()
     for state in reversed(rows):
         row = rows[state]
-        leaves = 1 - Fraction(row.pop(state, 0))
-        row.update({each: share / leaves for each, share in row.items()})
-        for other in rows.values():
-            if share := other.pop(state, 0):
-                other.update({each: other.get(each, 0) + share * part for each, part in row.items()})
-    return {state: row[_REWARD] for state, row in rows.items()}
+        done.add(state)
+        if state in row:
+            leaves = 1 - row.pop(state)
+            sums[state] /= leaves
+            row.update({each: share / leaves for each, share in row.items()})
+        for user in users[state] - done:
+            other = rows[user]
+            share = other.pop(state)
+            sums[user] += share * sums[state]
+            for each, part in row.items():
+                other[each] = other.get(each, 0) + share * part
+                users[each].add(user)
+    for state, row in rows.items():
+        sums[state] += sum(share * sums[each] for each, share in row.items())
+    return sums
 
 
-_REWARD = object()
+def backwards(chain):
+    found = {state: [] for state in chain}
+    for state, moves in chain.items():
+        for chance, following in moves:
+            if following in found:
+                found[following].append((chance, state))
+    return found
+
+
+def reach(chain, starts):
+    return explored(starts, lambda state: [to for _, to in chain[state]])
 
 
 def closed_classes(chain):
-    reach = {state: frozenset(explored(state, lambda each: [to for _, to in chain[each]])) for state in chain}
-    return {reached for reached in reach.values() if all(reach[each] == reached for each in reached)}
+    back, classes, left = backwards(chain), [], list(chain)
+    while left:
+        state = left[0]
+        while True:
+            ahead, behind = reach(chain, [state]), set(reach(back, [state]))
+            if behind.issuperset(ahead):
+                break
+            state = next(each for each in ahead if each not in behind)
+        classes.append(ahead)
+        left = [each for each in left if each not in behind]
+    return classes
 
 
-def long_run(chain, start):
-    """The share of time spent in each state, averaged over where the chain may settle."""
-    classes, shares = closed_classes(chain), {}
-    passing = {state: moves for state, moves in chain.items() if not any(state in each for each in classes)}
+def long_run(chain, start, one):
+    """For each class in which the chain may settle: the chance that it does, and the share of each of its states."""
+    classes = closed_classes(chain)
+    settled = {state for each in classes for state in each}
+    passing = {state: moves for state, moves in chain.items() if state not in settled}
+    found = []
     for closed in classes:
-        entering = accumulated(passing, lambda state, closed=closed: sum(p for p, to in chain[state] if to in closed))
-        for home in closed:
-            away = accumulated({state: chain[state] for state in closed - {home}}, lambda _: 1)
-            return_time = 1 + sum(chance * away.get(to, 0) for chance, to in chain[home])
-            shares[home] = entering.get(start, start in closed) / Fraction(return_time)
-    return shares
+        home, inside = closed[0], set(closed)
+        entering = accumulated(passing, lambda state, inside=inside: sum(p for p, to in chain[state] if to in inside))
+        back = backwards({state: chain[state] for state in closed}) | {home: []}
+        visits = accumulated(back, lambda state, home=home: one * (state == home))
+        total = sum(visits.values())
+        found.append((entering.get(start, one), {state: often / total for state, often in visits.items()}))
+    return found

@@ -1,75 +1,109 @@
-"""Holds a result of parsheet's against the oracle's figures."""
+"""Holds a result of parsheet's against the oracle's figures. A figure that the oracle does not have is wrong."""
 
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from fractions import Fraction
 from math import exp, inf, lgamma, log
 
-from parsheet.results import Distribution, Figure
+from oracle.figures import BANDS
+from oracle.truth import Between, Root
 
-_KEYED = ("labels", "marks", "distribution", "length")
-_OPTIONAL = ("bands", "states")
+from parsheet import Figure
+
+_LISTS = ("distribution", "length")
+_KEYED = ("labels", "marks", *_LISTS)
+_OPTIONAL = ("bands", "states", "mean_staked", "long_run_variance", "max_win")
 _CHANCES = ("hit_rate", "win_rate", "push_rate", "loss_rate", "disguised_loss_rate", "chance", "probability")
+_CLAIMS = ("exact", "numeric")
 
 
-def flattened(result, path=()):
-    """Each figure in a result, by its path."""
+def flattened(result, path=(), found=None):
+    """Each figure in a result, by its path. The values of a strategy are left to `misplayed`."""
+    found = {} if found is None else found
     if isinstance(result, Figure):
-        return {path: result}
-    if isinstance(result, Distribution):
-        parts = [(each.win, each.probability) for each in result.wins] + [("tail", result.tail)]
-    elif path == ("states",) and result:
-        parts = [(repr(tuple(each.memory.values())), each) for each in result]
-    elif is_dataclass(result):
-        parts = [(each.name, getattr(result, each.name)) for each in fields(result)]
-    else:
-        parts = enumerate(result) if isinstance(result, tuple) else result.items() if hasattr(result, "items") else ()
-    return {key: figure for name, part in parts for key, figure in flattened(part, (*path, name)).items()}
+        found[path] = result
+    elif hasattr(result, "tail"):
+        found |= {(*path, each.win): each.probability for each in result.wins} | {(*path, "tail"): result.tail}
+    elif result and path != ("strategy",):
+        if path == ("states",):
+            parts = [(repr(tuple(each.memory.values())), each) for each in result]
+        elif isinstance(result, tuple):
+            parts = enumerate(result)
+        else:
+            parts = vars(result).items() if is_dataclass(result) else result.items() if hasattr(result, "items") else ()
+        for name, part in parts:
+            flattened(part, (*path, name), found)
+    return found
 
 
 def _paired(result, wanted):
-    """Each figure beside its true value. A label, mark or win that either side leaves out must be 0 on the other."""
-    found = flattened(result)
-    for path in found | wanted:
-        is_spare = path[0] in _KEYED[:3] and path[-1] != "mean_given"
-        if path[0] == "distribution" and path not in wanted and ("bands", 0, "probability") not in wanted:
-            continue  # The oracle has only the first few wins.
-        if path == ("distribution", "tail"):
-            last = max((each.win for each in result.distribution.wins), default=-inf)
-            yield path, found[path], sum(p for key, p in wanted.items() if key[0] == path[0] and key[1] > last)
-        elif path in wanted or is_spare:
-            yield path, found.get(path), wanted.get(path, 0)
+    """Each figure beside its true value, either of which may be None.
 
-
-def untrue(result, wanted, slack=0):
-    """The figures that claim what is not so: exact and not equal, or numeric and past their own bound.
-
-    `slack` is how far the oracle's own figures may be out, as a share of each or of 1.
+    A label, mark or win that one side leaves out is 0 there, but for the wins that a list leaves to its tail.
     """
-    wrong, listed = {}, {path[1] for path in flattened(result) if path[0] in ("distribution", "length")}
+    found = flattened(result)
+    listing = getattr(result, "distribution", None) or getattr(result, "length", None)
+    last = listing.wins[-1].win if listing and listing.wins else -inf
+    for path in found | wanted:
+        if path[0] in _LISTS and path[1] == "tail":
+            left = (p for key, p in wanted.items() if key[0] == path[0] and key[1] > last)
+            yield path, found[path], sum(left, 0.0 if path[0] == "length" else 0)
+        elif (path[0] in _LISTS and path[1] > last) or (
+            path not in wanted and path[0] not in (*_KEYED, "sd") and not wanted.is_strict
+        ):
+            continue
+        elif path == ("sd",):
+            yield path, found[path], wanted["variance",]
+        else:
+            yield path, found.get(path), wanted.get(path, 0 if path[0] in _KEYED and path[-1] != "mean_given" else None)
+
+
+def _shown(figure):
+    if figure is None:
+        return "missing"
+    return f"{figure.grade} {figure.reason or (figure.value if figure.fraction is None else figure.fraction)}"
+
+
+def _holds(figure, value, slack, power=1):
+    """Whether an exact or numeric figure, or its square, is a value."""
+    if isinstance(value, Root):
+        reach = (figure.error or 0) + max(1e3 * slack, 1e-7) * max(1, abs(figure.value))
+        return value.of(figure.value + reach) >= 0 and (figure.value <= reach or value.of(figure.value - reach) <= 0)
+    if isinstance(value, Between):
+        return figure.grade == "exact" and value.low <= figure.fraction <= value.high
+    if figure.grade == "exact" and not slack and not isinstance(value, float):
+        return (figure.fraction if power == 1 else figure.fraction**power) == value
+    if slack or isinstance(value, float):
+        near, error, allowed = figure.value, figure.error or 0, max(slack, 1e-11) * max(1, abs(value))
+    else:
+        near, error, allowed = Fraction(figure.value), Fraction(figure.error), 0
+    low = near - error if power == 1 else max(0, near - error) ** power
+    return low - allowed <= value <= (near + error) ** power + allowed
+
+
+def untrue(result, wanted):
+    """The figures that claim what is not so: exact and not equal, numeric and past their bound, or left out."""
+    wrong = {}
     for path, figure, value in _paired(result, wanted):
-        allowed = Fraction(slack) * max(1, abs(Fraction(value)))
-        if figure is None:
-            is_past_list = path[0] in _KEYED[2:] and all(each == "tail" or each < path[1] for each in listed)
-            right = path[0] not in _KEYED or is_past_list or abs(value) <= allowed or not _is_whole(result)
-        elif figure.grade in ("exact", "numeric"):
-            found = Fraction(figure.value if figure.fraction is None else figure.fraction)
-            is_too_rare = slack and path[-1] == "mean_given" and wanted[(*path[:2], "chance")] < 1e-3
-            right = abs(found - Fraction(value)) <= Fraction(figure.error or 0) + allowed or is_too_rare
+        slack = wanted.slack
+        if slack and path[-1] in ("mean_given", "rounds_per_hit", "mean_award", "break_even") and value is not None:
+            slack /= wanted["marks", path[1] if path[0] == "marks" else f"jackpot {path[1]}", "chance"]
+        if figure is None and path == ("max_win",):
+            right = value.high == inf
+        elif figure is None and path[0] in _KEYED:
+            # A result that could not follow every path may not name every label, mark and win.
+            whole = getattr(result, path[0]).tail if path[0] in _LISTS else result.mean_draws
+            right = abs(value) <= slack or whole.grade not in _CLAIMS
+        elif figure and figure.grade in _CLAIMS:
+            is_unseen = slack and path[-1] == "mean_given" and value is None  # Its chance is held to be next to 0.
+            right = is_unseen or (value is not None and _holds(figure, value, slack, 1 + (path == ("sd",))))
         else:
             right = True
         if not right:
             wrong[path] = f"{_shown(figure)}, not {value}"
-    sd, variance = getattr(result, "sd", None), wanted.get(("variance",))
-    if sd and sd.grade in ("exact", "numeric") and variance is not None and not slack:
-        root, error = Fraction(sd.value if sd.fraction is None else sd.fraction), Fraction(sd.error or 0)
-        if not max(0, root - error) ** 2 <= variance <= (root + error) ** 2:
-            wrong["sd",] = f"{_shown(sd)}, not the root of {variance}"
-    return wrong
-
-
-def _is_whole(result):
-    """Whether a result names every label and mark: one that could not follow every path may not."""
-    return not hasattr(result, "mean") or result.mean_draws.grade != "unknown"
+    edges = [*((result.stake or 1) * each for each in BANDS), None] if getattr(result, "bands", None) else None
+    if edges and [band.up_to for band in result.bands] != edges:
+        wrong["bands",] = "other edges"
+    return wrong | misplayed(result, wanted)
 
 
 def inexact(result, wanted, numeric=()):
@@ -77,63 +111,98 @@ def inexact(result, wanted, numeric=()):
     wrong = untrue(result, wanted)
     for path, figure, value in _paired(result, wanted):
         if figure is None:
-            right = (value == 0 and path[0] in _KEYED) or path[0] in _OPTIONAL
+            right = path[0] in (*_KEYED, *_OPTIONAL)
+        elif figure.grade == "numeric":
+            right = figure.error < 1e-8 and (path[0] in (*numeric, "bands", "sd") or path[-1] == "break_even")
         else:
-            right = figure.grade == "exact" or (figure.grade == "numeric" and path[0] in (*numeric, "bands"))
-        if not right or (figure and (figure.error or 0) > 1e-8):
+            right = figure.grade == "exact" or value is None
+        if not right:
             wrong[path] = f"{_shown(figure)}, not {value}"
     return wrong
 
 
-def _shown(figure):
-    return (
-        "missing"
-        if figure is None
-        else f"{figure.grade} {figure.value if figure.fraction is None else figure.fraction}"
-    )
+def misplayed(result, wanted):
+    """The decisions that either side has and the other has not, with the same best option and the same values."""
+    if result.strategy is None:
+        return {}
+
+    def alike(found, true):
+        if (found.line, found.options, found.best) != (true.line, true.options, true.best):
+            return False
+        for name, value in found.knowing.items():
+            known = true.knowing.get(name, true.knowing.get(f"memory.{name}", value))
+            if isinstance(known, int | str | Fraction) and isinstance(value, int | str | Fraction) and known != value:
+                return False
+        pairs = [each for each in zip(found.values, true.values, strict=True) if each[0].grade in _CLAIMS]
+        offset = pairs[0][0].value - pairs[0][1] if pairs and wanted.has_offset else 0
+        return all(_holds(figure, value + offset, wanted.slack) for figure, value in pairs)
+
+    decisions = list(result.strategy)
+    matches = [(at, true) for at, each in enumerate(decisions) for true in wanted.decisions if alike(each, true)]
+    found, matched = {at for at, _ in matches}, {id(true) for _, true in matches}
+    strays = [each for at, each in enumerate(decisions) if at not in found and not wanted.is_cut]
+    missed = [true for true in wanted.decisions if id(true) not in matched and true.is_likely]
+    return {("strategy",): f"{strays[:1]}, not {missed[:1]}"} if strays or missed else {}
 
 
 def implausible(result, wanted, rounds):
     """The simulated figures that sound play would give less than once in about a billion runs.
 
-    A chance is judged by its binomial law. A mean is judged by its own standard error, where that can be trusted.
+    Where rounds are independent, a chance is judged by its binomial law. Any other figure is judged by its interval.
     """
-    wrong, independent = {}, ("long_run_variance",) not in wanted
-    rarest = min((value for path, value in wanted.items() if path[0] == "distribution"), default=1)
+    wrong = astray(result, wanted, rounds) if rounds >= 1000 else {}
     for path, figure, value in _paired(result, wanted):
         seen = 0 if figure is None or figure.value is None else figure.value
-        if path[0] == "states" or (figure is None and path[0] not in _KEYED):
+        if figure is None and path[0] not in _KEYED:
             continue
-        if independent and (path[-1] in _CHANCES or path[0] in ("distribution", "wins", "length")):
+        if wanted.is_independent and (path[-1] in _CHANCES or path[0] in ("wins", *_LISTS)):
             right = _binomial(round(seen * rounds), rounds, value) > 1e-11
-        elif figure is None or figure.grade != "simulated" or rarest * rounds < 20:
-            continue
-        elif path[0] in _KEYED and wanted.get((*path[:2], "frequency"), value) * rounds < 100:
-            right = seen == 0 or path in wanted
         else:
-            right = abs(seen - value) <= 7 * figure.stderr + 1e-9 + abs(value) * 50 / rounds
+            right = path[0] != "distribution" or path[1] == "tail" or not seen or path[1] in wanted.totals
         if not right:
             wrong[path] = f"{_shown(figure)}, not {float(value)}"
     return wrong
 
 
 def astray(result, wanted, rounds):
-    """The figures that are further out than three times their intervals reach, where no result is too rare for that."""
+    """The simulated figures that are further out than three times their intervals reach, and rare results explain."""
     wrong = {}
-    rarest = min(value for path, value in wanted.items() if path[0] == "distribution")
+    largest = max((abs(path[1]) for path, p in wanted.items() if path[0] in _LISTS and p > 1e-7), default=1)
+    size = 1 + largest / min(1, getattr(result, "stake", 1) or 1)
     for path, figure, value in _paired(result, wanted):
-        is_rare = path[0] in _KEYED and wanted.get((*path[:2], "frequency"), value) * rounds < 100
-        is_chance = path[-1] in _CHANCES or path[0] == "distribution"
-        if path == ("max_win",) or (is_rare and not (figure and is_chance)) or (rarest * rounds < 20 and not is_chance):
+        if figure is None or figure.grade != "simulated" or isinstance(value, Root | Between):
             continue
-        arm = 0 if figure is None else max(figure.high - figure.value, figure.value - figure.low)
-        if abs((figure.value if figure else 0) - value) > 3 * arm + 1e-9 * (1 + abs(value)):
-            wrong[path] = f"{_shown(figure)}, not {float(value)}"
+        often = 1
+        if path[-1] == "mean_given" or path[0] == "jackpots":
+            often = wanted.get(("marks", path[1] if path[0] == "marks" else f"jackpot {path[1]}", "chance"), 0)
+        if often * rounds < 200:
+            continue
+        value = abs(value) ** 0.5 if path == ("sd",) else value
+        is_chance = path[-1] in _CHANCES or path[0] in ("wins", *_LISTS)
+        scale = 1 if is_chance else size**2 if "variance" in path[0] or path[0] == "sd" else size
+        allowed = 3 * max(figure.high - figure.value, figure.value - figure.low) + 30 * scale / (often * rounds)
+        if value is None or abs(figure.value - value) > allowed:
+            wrong[path] = f"{_shown(figure)} ± {allowed:.2g}, not {value and float(value)}"
     return wrong
 
 
 def _binomial(hits, rounds, chance):
-    if not 0 < chance < 1:
-        return float(hits == round(chance) * rounds)
+    chance = min(max(float(chance), 1e-15), 1 - 1e-15)
     ways = lgamma(rounds + 1) - lgamma(hits + 1) - lgamma(rounds - hits + 1)
     return exp(ways + hits * log(chance) + (rounds - hits) * log(1 - chance))
+
+
+def wrong_tables(result, wanted, is_whole):
+    """The entries of a slot's tables that are not the oracle's. Unless they must be whole, some may be unknown."""
+    found = {path: each.fraction for path, each in flattened(result).items()}
+    found |= {("symbols", name, at): n for name, row in result.symbols.items() for at, n in enumerate(row)}
+    for name, row in result.line_hits.items():
+        found |= {("line_hits", name, length): Fraction(hits, result.cycle) for length, hits in row.items()}
+    found["cycle",] = result.cycle
+    unknown = {path[0] for path, value in found.items() if value is None and not is_whole}
+    unknown |= {"line_hits"} if "line_pays" in unknown else set()
+    return {
+        path: f"{found.get(path)}, not {wanted.get(path, 0)}"
+        for path in found | wanted
+        if found.get(path, 0) != wanted.get(path, 0) and not (path[0] in unknown and found.get(path) is None)
+    }

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from math import ceil, log, prod
 
-NEGLIGIBLE = 1e-12
+NEGLIGIBLE = 1e-13
 
 
+@cache
 def rolled(notation):
     """The chance of each total. A die that explodes is followed until its chance is below `NEGLIGIBLE`."""
     totals = {0: 1}
@@ -25,7 +27,8 @@ def _term(term):
         return {int(term): 1}
     count, sides, reroll, keep, n = re.fullmatch(r"(\d*)d(\d+|F)(!|ro?[<>=]*\d+)?(kh|kl|dh|dl)?(\d*)", term).groups()
     die, n = _die([-1, 0, 1] if sides == "F" else range(1, int(sides) + 1), reroll), int(n or 1)
-    kept = {None: slice(None), "kh": slice(-n, None), "kl": slice(n), "dh": slice(-n), "dl": slice(n, None)}[keep]
+    rest = max(0, int(count or 1) - n)
+    kept = {None: slice(None), "kh": slice(rest, None), "kl": slice(n), "dh": slice(rest), "dl": slice(n, None)}[keep]
     totals = Counter()
     for throw in product(die, repeat=int(count or 1)):
         totals[sum(sorted(throw)[kept])] += prod(die[face] for face in throw)

@@ -1,13 +1,15 @@
 """Hands a game's text to parsheet."""
 
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import parsheet
 
+_folder = cache(TemporaryDirectory)
+
 
 def loaded(text, load=parsheet.load):
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "game.yaml")
-        path.write_text(text, encoding="utf-8")
-        return load(str(path))
+    path = Path(_folder().name, "game.yaml")
+    path.write_text(text, encoding="utf-8")
+    return load(str(path))

@@ -1,13 +1,17 @@
 """Slots, scored the plainest way: every line, every way and every cluster is written out."""
 
-from collections import Counter, namedtuple
+from collections import namedtuple
 from fractions import Fraction
+from functools import cache
 from itertools import permutations, product
 from math import prod
 
-Win = namedtuple("Win", "kind amount cells")
+from oracle.chains import rational
+from oracle.falls import Fall
+
+Win = namedtuple("Win", "kind amount cells symbol size line", defaults=[None])
 Reading = namedtuple("Reading", "name length amount cells spans wilds_alone borrowed")
-Stop = namedtuple("Stop", "top height")
+Stop = namedtuple("Stop", "top height drawn", defaults=[None])
 TABLES = ("line_pays", "ways_pays", "cluster_pays", "count_pays", "scatter_pays")
 
 
@@ -19,9 +23,18 @@ def table_pay(pays, n):
     return pays.get(listed_length(pays, n), 0)
 
 
+def pattern_name(pattern):
+    return ", ".join(pattern["match"]) + " (any order)" * (pattern.get("order") == "any")
+
+
 class Machine:
     def __init__(self, keys, chances):
-        self.strips = keys["reels"]
+        self.cell_chances = [chances[each].weights for each in keys.get("cells", ())]
+        self.strips = keys.get("reels") or [None] * len(self.cell_chances)
+        self.values = {
+            name: chances[each].weights if each in chances else {each: 1}
+            for name, each in keys.get("values", {}).items()
+        }
         self.weights = keys.get("weights")
         rows = keys.get("rows", 1)
         rows = rows if isinstance(rows, tuple) else [rows] * len(self.strips)
@@ -41,6 +54,15 @@ class Machine:
         paying = [name for kind in TABLES[:3] for name in self.tables[kind]]
         paying += [name for pattern in self.patterns for name in pattern["match"] if name != "any"]
         self.paying = {symbol for name in paying for symbol in self.members(name)}
+        self.spins, self.paying_wins, self._fits = cache(self._spins), cache(self._paying_wins), cache(self._fitting)
+
+    def height(self, reel):
+        return max(self.heights[reel]) + (reel in self.over)
+
+    def value(self, symbol, table):
+        """A new value for a cell, or None if its symbol has none."""
+        weights = self.values.get(symbol, {None: 1})
+        return table.part(weights) if len(weights) > 1 else next(iter(weights))
 
     def pay(self, symbol, n):
         return next((table_pay(table[symbol], n) for table in self.tables.values() if symbol in table), 0)
@@ -50,6 +72,16 @@ class Machine:
 
     def stops(self, reel):
         """Each way that a reel may stop, with its weight."""
+        if self.cell_chances:
+            chance, tallest = self.cell_chances[reel], max(self.heights[reel])
+            return [
+                (
+                    Stop(0, height, drawn),
+                    often * prod(map(chance.get, drawn)) * sum(chance.values()) ** (tallest - height),
+                )
+                for height, often in self.heights[reel].items()
+                for drawn in product(chance, repeat=height)
+            ]
         weights = self.weights[reel] if self.weights else [1] * len(self.strips[reel])
         return [
             (Stop(at - (height - 1) // 2 if self.weights else at, height), weight * often)
@@ -66,51 +98,66 @@ class Machine:
             becomes = dict(zip(self.mystery, (symbol for symbol, _ in reveal), strict=True))
             yield (becomes, [stop for stop, _ in stops], top), prod(weight for _, weight in (*reveal, *stops))
 
-    def line_hits(self):
-        """The weight of each of `line_pays` on the first line, for a machine that reads it one way."""
-        hits = Counter()
-        for landing, weight in self.landings():
-            cells = self._expanded(Fall.landed(self, *landing).cells)
-            for won in self._line_readings(cells, self.lines[0]):
-                hits[won.name, won.length] += weight
-        return {pay: weight for pay, weight in hits.items() if pay != (None, None)}
+    def _spins(self):
+        """Every fall of the reels, with its chance."""
+        landings = list(self.landings())
+        cycle = rational(Fraction(sum(weight for _, weight in landings)))
+        return [(Fall.landed(self, *landing), rational(weight) / cycle) for landing, weight in landings]
 
-    def wins(self, cells, lines, scatters):
-        read = self._expanded(cells)
-        for line in self.lines[:lines]:
-            if won := self._line_readings(read, line):
-                yield Win("line", sum(each.amount for each in won), [cell for each in won for cell in each.cells])
+    def first_line(self, cells, values=()):
+        """What the first line is paid for, from each end that pays."""
+        return self._line_readings(*self._expanded(cells, dict(values)), self.lines[0])
+
+    def _paying_wins(self, cells, lines, scatters, values):
+        return [win for win in self.wins(cells, lines, scatters, values) if win.amount]
+
+    def wins(self, cells, lines, scatters, values=()):
+        read = self._expanded(cells, dict(values))
+        for number, line in enumerate(self.lines[:lines], 1):
+            if won := self._line_readings(*read, line):
+                places = {cell for each in won for cell in each.cells}
+                yield Win("line", sum(each.amount for each in won), places, won[0].name, len(places), number)
         for name, pays in self.tables["ways_pays"].items():
-            yield self._ways(read, name, pays)
+            yield self._ways(*read, name, pays)
         for name, pays in self.tables["cluster_pays"].items():
-            yield from self._clusters(read, name, pays)
+            yield from self._clusters(*read, name, pays)
         for kind in ("count", "scatter") if scatters else ("count",):
             for name, pays in self.tables[f"{kind}_pays"].items():
                 found = [cell for cell, symbol in _grid(cells).items() if symbol in self.members(name)]
-                yield Win(kind, table_pay(pays, len(found)), found)
+                yield Win(kind, table_pay(pays, len(found)), found, name, len(found))
 
-    def _expanded(self, cells):
-        def filled(reel):
-            spreading = [wild for wild, options in self.wilds.items() if options.get("expands") and wild in reel]
-            return [spreading[0]] * len(reel) if spreading else reel
+    def _expanded(self, cells, values):
+        """The cells and their values as wins read them."""
+        cells = list(cells)
+        for reel, shown in enumerate(cells):
+            spreading = [wild for wild, options in self.wilds.items() if options.get("expands") and wild in shown]
+            if spreading:
+                most = max(values.get((reel, row), 0) for row, symbol in enumerate(shown) if symbol == spreading[0])
+                cells[reel] = [spreading[0]] * len(shown)
+                values = values | {(reel, row): most for row in range(len(shown))}
+        return cells, values
 
-        return [filled(reel) for reel in cells]
-
-    def _fits(self, symbol, name):
+    def _fitting(self, symbol, name):
         if symbol in self.members(name) or symbol not in self.wilds:
             return symbol in self.members(name)
         barred = [each for named in self.wilds[symbol].get("except", ()) for each in self.members(named)]
         return any(each in self.paying and each not in barred for each in self.members(name))
 
-    def _times(self, stand_ins):
+    def _times(self, cells, values, stand_ins):
+        """The multiplier of a win in which wilds stand in at these places."""
         multiplied, added = 1, 0
-        for wild, count in Counter(stand_ins).items():
-            options = self.wilds[wild]
+        for wild, options in self.wilds.items():
+            times = options.get("times", 1)
+            each = [
+                values[reel, row] if times == "value" else times[reel] if isinstance(times, tuple) else times
+                for reel, row in stand_ins
+                if cells[reel][row] == wild
+            ]
             if options.get("adds"):
-                added += options.get("times", 1) * count
+                added += sum(each)
             else:
-                multiplied *= options.get("times", 1) ** (count if options.get("each") else 1)
-        return multiplied * max(added, 1)
+                multiplied *= prod(each) if options.get("each") else max(each, default=1)
+        return multiplied * (added or 1)
 
     def _orders(self):
         reels = list(range(len(self.strips)))
@@ -125,11 +172,11 @@ class Machine:
             if end > start and not (start and fits(order[start - 1])):
                 yield order[start:end]
 
-    def _line_readings(self, cells, line):
+    def _line_readings(self, cells, values, line):
         """The best reading of a line from each end that pays."""
         ends = []
         for order in self._orders():
-            found = [each for each in self._readings(cells, line, order) if each.amount]
+            found = [each for each in self._readings(cells, values, line, order) if each.amount]
             if any(each.wilds_alone and not each.borrowed for each in found):
                 found = [each for each in found if not each.borrowed]
             found.sort(key=lambda each: (-each.amount, not each.wilds_alone or each.borrowed))
@@ -138,15 +185,17 @@ class Machine:
             return [ends[1] if ends[1].amount > ends[0].amount else ends[0]]
         return ends
 
-    def _readings(self, cells, line, order):
+    def _readings(self, cells, values, line, order):
         shown = {reel: cells[reel][line[reel]] for reel in order}
 
         def reading(name, length, pays, wanted, spans):
-            stand_ins = [shown[reel] for reel, each in wanted if shown[reel] not in self.members(each)]
+            stand_ins = [(reel, line[reel]) for reel, each in wanted if shown[reel] not in self.members(each)]
             places = [(reel, line[reel]) for reel, _ in wanted]
             alone = all(shown[reel] in self.wilds for reel, _ in wanted)
-            amount = pays * self._times(stand_ins)
-            return Reading(name, length, amount, places, spans, alone, len(stand_ins) == len(wanted))
+            borrowed = len(stand_ins) == len(wanted)
+            barred = borrowed and not all(self.wilds[shown[reel]].get("alone", True) for reel, _ in wanted)
+            amount = 0 if barred else pays * self._times(cells, values, stand_ins)
+            return Reading(name, length, amount, places, spans, alone, borrowed)
 
         for name, pays in self.tables["line_pays"].items():
             for run in self._runs(order, lambda reel, name=name: self._fits(shown[reel], name)):
@@ -159,21 +208,24 @@ class Machine:
             for reels in permutations(order, len(names)) if anywhere else fixed:
                 wanted = list(zip(reels, names, strict=True))
                 if all(self._fits(shown[reel], name) for reel, name in wanted):
-                    yield reading(None, None, pattern["pays"], wanted, anywhere or order[-1] in reels)
+                    yield reading(
+                        pattern_name(pattern), len(names), pattern["pays"], wanted, anywhere or order[-1] in reels
+                    )
 
-    def _ways(self, cells, name, pays):
+    def _ways(self, cells, values, name, pays):
         rows = [[row for row, symbol in enumerate(reel) if self._fits(symbol, name)] for reel in cells]
         runs = {frozenset(run) for order in self._orders() for run in self._runs(order, rows.__getitem__)}
-        amount, places = 0, set()
+        amount, places, size = 0, set(), 0
         for run in runs:
             for way in product(*([(reel, row) for row in rows[reel]] for reel in run)):
-                stand_ins = [cells[reel][row] for reel, row in way if cells[reel][row] not in self.members(name)]
+                stand_ins = [(reel, row) for reel, row in way if cells[reel][row] not in self.members(name)]
                 if len(stand_ins) < len(way) and table_pay(pays, len(way)):
-                    amount += table_pay(pays, len(way)) * self._times(stand_ins)
+                    amount += table_pay(pays, len(way)) * self._times(cells, values, stand_ins)
+                    size = max(size, len(way))
                     places |= {(reel, row) for reel in run for row in rows[reel]}
-        return Win("ways", amount, places)
+        return Win("ways", amount, places, name, size)
 
-    def _clusters(self, cells, name, pays):
+    def _clusters(self, cells, values, name, pays):
         grid = _grid(cells)
         clusters = []
         for reel, row in (cell for cell, symbol in grid.items() if self._fits(symbol, name)):
@@ -182,55 +234,9 @@ class Machine:
         for cluster in clusters:
             symbols = [grid[cell] for cell in cluster]
             if not all(symbol in self.wilds for symbol in symbols):
-                times = self._times(symbol for symbol in symbols if symbol not in self.members(name))
-                yield Win("cluster", table_pay(pays, len(cluster)) * times, cluster)
+                times = self._times(cells, values, [cell for cell in cluster if grid[cell] not in self.members(name)])
+                yield Win("cluster", table_pay(pays, len(cluster)) * times, cluster, name, len(cluster))
 
 
 def _grid(cells):
     return {(reel, row): symbol for reel, shown in enumerate(cells) for row, symbol in enumerate(shown)}
-
-
-class Fall:
-    """What the reels show, and where on their strips they stand."""
-
-    def __init__(self, machine, becomes, tops, bodies, top_stop, top_cells):
-        self.machine, self.becomes, self.tops, self.bodies = machine, becomes, tops, bodies
-        self.top_stop, self.top_cells = top_stop, top_cells
-        above = {reel: (symbol,) for reel, symbol in zip(machine.over, top_cells, strict=True)}
-        self.cells = tuple(above.get(reel, ()) + body for reel, body in enumerate(bodies))
-
-    @classmethod
-    def landed(cls, machine, becomes, stops, top_stop):
-        bodies = [_cut(strip, becomes, *stop) for strip, stop in zip(machine.strips, stops, strict=True)]
-        top_cells = _cut(machine.top_strip, becomes, top_stop, len(machine.over))
-        return cls(machine, becomes, [stop.top for stop in stops], bodies, top_stop, top_cells)
-
-    def nudged(self, reel, steps):
-        body = _cut(self.machine.strips[reel], self.becomes, self.tops[reel] - steps, len(self.bodies[reel]))
-        return self.cells[reel][: reel in self.machine.over] + body
-
-    def without(self, gone):
-        machine, tops, bodies = self.machine, list(self.tops), []
-        for reel, body in enumerate(self.bodies):
-            left = tuple(each for row, each in enumerate(body, reel in machine.over) if (reel, row) not in gone)
-            while len(left) < len(body):
-                tops[reel] -= 1
-                left = _cut(machine.strips[reel], self.becomes, tops[reel], 1) + left
-            bodies.append(left)
-        top_stop = self.top_stop
-        top = tuple(each for reel, each in zip(machine.over, self.top_cells, strict=True) if (reel, 0) not in gone)
-        while len(top) < len(machine.over):
-            top += _cut(machine.top_strip, self.becomes, top_stop + len(machine.over), 1)
-            top_stop += 1
-        return Fall(machine, self.becomes, tops, bodies, top_stop, top)
-
-
-def _cut(strip, becomes, start, length):
-    return tuple(becomes.get(each, each) for each in (strip[at % len(strip)] for at in range(start, start + length)))
-
-
-def spins(machine):
-    """Every fall of the reels, with its chance."""
-    landings = list(machine.landings())
-    cycle = sum(weight for _, weight in landings)
-    return [(Fall.landed(machine, *landing), Fraction(weight, cycle)) for landing, weight in landings]

@@ -1,23 +1,20 @@
-"""Every path through a round. CPython runs the rules from the start for each, following a script of outcomes."""
+"""One path through a round. CPython runs the rules from the start, following a script of outcomes."""
 
 from collections import Counter
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import lru_cache
+from inspect import signature
 from itertools import permutations, product
 from math import prod
 from types import SimpleNamespace
 
-from oracle import exact_python
-from oracle.machines import spins
+from oracle import exact_python, positions
+from oracle.chains import TooLarge, rational
 from oracle.reading import Source
+from oracle.windows import Layer, Window
 
-MAX_TUMBLES = 40
-
-
-class TooLarge(Exception):
-    """The game has more paths than the oracle was asked to list."""
+WORDS = "draw pool odds choose pay mark wager jackpot emit spin show layer memory race"
 
 
 class Faulty(Exception):
@@ -29,53 +26,21 @@ class Faulty(Exception):
 
 
 @dataclass
-class Round:
-    """The end of one path."""
+class Fork(BaseException):
+    """Where a script ran out: a draw, whose outcomes have chances, or a choice."""
 
-    script: tuple
-    memory: tuple = ()
-    pays: list = field(default_factory=list)
-    marks: Counter = field(default_factory=Counter)
-    wagered: Fraction = 0
-    draws: int = 0
-
-    @property
-    def total(self):
-        return sum(amount for amount, _ in self.pays)
-
-
-@dataclass
-class Fork:
-    """A draw, whose branches have chances, or a choice, whose branches have None."""
-
-    chances: list | None
-    branches: list
-
-
-class _Unscripted(BaseException):
-    pass
+    position: str
+    outcomes: tuple
+    chances: tuple | None
+    line: int = 0
+    knowing: dict | None = None
 
 
 class _TargetReached(BaseException):
     pass
 
 
-def paths(tree, worth):
-    """The chance of each round, where each choice takes the first option of the highest mean `worth`."""
-    if isinstance(tree, Round):
-        return [(Fraction(1), tree)]
-    below = [paths(branch, worth) for branch in tree.branches]
-    if tree.chances is None:
-        return max(below, key=lambda option: sum(chance * worth(end) for chance, end in option))
-    return [(p * q, end) for p, branch in zip(tree.chances, below, strict=True) for q, end in branch]
-
-
-def ends(tree):
-    """Every round, whatever is chosen."""
-    return [tree] if isinstance(tree, Round) else [end for branch in tree.branches for end in ends(branch)]
-
-
-@lru_cache(maxsize=500)
+@lru_cache(maxsize=2000)
 def _handfuls(weights, n, replaced, spelling):
     """The chance of each sorted handful of n. `spelling` keeps the cache from taking True for 1."""
     if replaced:
@@ -87,59 +52,82 @@ def _handfuls(weights, n, replaced, spelling):
         found[tuple(sorted(value for value, _ in drawn))] += prod(weight for _, weight in drawn)
     if not found:
         raise ValueError("too few to draw from")
-    return [(handful, Fraction(weight) / found.total()) for handful, weight in found.items()]
+    total = found.total()
+    return [(handful, rational(Fraction(weight) / total)) for handful, weight in found.items()]
 
 
 class Table:
-    """Where one game is played: it gives the rules their words."""
+    """Where one game is played: it gives the rules their words. A jackpot pays its seed; `meters` adds the rest."""
 
-    def __init__(self, game, bet=1, cap=None, most=4000):
-        self.game, self.bet, self.cap, self.left = game, bet, cap, most
+    def __init__(self, game, bet=1, strategy=None):
+        self.game, self.bet, self.reached = game, bet, set()
         self.memory, self.race = SimpleNamespace(), SimpleNamespace()
-        words = {name: getattr(self, name) for name in WORDS}
-        names = game.values | game.chances | game.decks | game.slots
-        self.functions = exact_python.run(game.rules, words | names)
-        self.spins = cache(spins)
-        self.wins = cache(lambda machine, *window: [win for win in machine.wins(*window) if win.amount])
+        code, self.places = positions.compiled(game.rules, game.parameters(strategy))
+        words = {name: getattr(self, name) for name in WORDS.split()}
+        words |= {"_noted": positions.noted, "_reach": self.reached.add}
+        self.functions = exact_python.run(code, words | game.values | game.chances | game.decks | game.slots)
+        self.strategy = strategy and self.functions[strategy]
+        self._start((), None)
 
-    def tree(self, function, memory, race=None, script=()):
-        """All that may follow a script. In a race, `race` is the mover's score, the best other and the target."""
-        self.left -= 1
-        if self.left < 0 or len(script) > 100:
-            raise TooLarge
+    def _start(self, script, race):
+        self.script, self.partial, self.tumbles = list(reversed(script)), [], 0
+        self.events, self.fresh = [], 0
+        """Each (kind, name, amount) of the path so far, and the first that came after the script's last outcome."""
+        self.decks = {deck: dict(deck.weights) for deck in self.game.decks.values()}
+        self.race.mine, self.race.theirs, self.race.target, self.race.mover = race or (0, 0, None, None)
+
+    def follow(self, function, memory, script, race=None):
+        """The fork at which a script runs out, or None if the round ends.
+
+        In a race, `race` is the mover's score, the best other score, the target and the mover.
+        """
+        self._start(script, race)
+        vars(self.memory).update(zip(self.game.memory, memory, strict=True))
         try:
-            return self._play(function, memory, race, script)
-        except _Unscripted as fork:
-            outcomes, chances = fork.args
+            self.functions[function]()
+        except Fork as fork:
+            return fork.with_traceback(None)
+        except _TargetReached:
+            pass
+        except RecursionError:
+            raise TooLarge from None
         except (ArithmeticError, LookupError, TypeError, ValueError, NameError, AttributeError) as cause:
             raise Faulty(script, cause) from cause
-        return Fork(chances, [self.tree(function, memory, race, (*script, each)) for each in outcomes])
+        return None
 
-    def _play(self, function, memory, race, script):
-        self.round, self.script, self.tumbles = Round(script), list(script), 0
-        self.decks = {deck: Counter(deck.weights) for deck in self.game.decks.values()}
-        vars(self.memory).update(zip(self.game.memory, memory, strict=True))
-        self.race.mine, self.race.theirs, self.race.target = race or (0, 0, None)
-        with suppress(_TargetReached):
-            self.functions[function]()
-        if self.cap is not None and self.round.total > self.cap:
-            self.pay(self.cap - self.round.total, "cap")
-        self.round.memory = tuple(vars(self.memory).values())
-        return self.round
+    def _position(self):
+        return repr((positions.position(self.places), self.partial, vars(self.memory), [*self.decks.values()]))
 
-    def _drawn(self, outcomes):
+    def _scripted(self):
+        self.fresh = len(self.events)
+        return self.script.pop()
+
+    def drawn(self, outcomes, counted=True):
+        """The script's next outcome. Those of one word's several draws are kept in `partial` until it is done."""
         if not self.script:
-            raise _Unscripted(*zip(*outcomes(), strict=True))
-        self.round.draws += 1
-        return self.script.pop(0)
+            raise Fork(self._position(), *zip(*outcomes(), strict=True))
+        outcome = self._scripted()
+        self.events += [("draw", None, 1)] * counted
+        return outcome
+
+    def part(self, weights):
+        """A draw that a spin, a tumble or a layer makes for one cell."""
+        allowed = tuple(weights.items())
+        (outcome,) = self.drawn(lambda: _handfuls(allowed, 1, True, repr(allowed)), counted=False)
+        self.partial.append(outcome)
+        return outcome
 
     def pool(self, source, n, without=()):
         source = Source(Counter(source)) if isinstance(source, tuple) else source
         weights = self.decks.get(source, source.weights)
-        allowed = tuple((value, weight) for value, weight in weights.items() if value not in without)
-        handful = self._drawn(lambda: _handfuls(allowed, n, not source.is_deck, repr(allowed)))
-        if source.is_deck:
-            weights.subtract(handful)
+
+        def handfuls():
+            allowed = tuple((value, weight) for value, weight in weights.items() if value not in without)
+            return _handfuls(allowed, n, not source.is_deck, repr(allowed))
+
+        handful = self.drawn(handfuls)
+        for card in handful if source.is_deck else ():
+            weights[card] -= 1
         return handful
 
     def draw(self, source, n=None, without=()):
@@ -148,79 +136,65 @@ class Table:
     def odds(self, p):
         if not 0 <= p <= 1:
             raise ValueError("not a chance")
-        return self._drawn(lambda: [each for each in ((True, Fraction(p)), (False, 1 - Fraction(p))) if each[1]])
+        return self.drawn(lambda: [each for each in ((True, rational(p)), (False, 1 - rational(p))) if each[1]])
 
     def choose(self, options):
         if not options:
             raise ValueError("no options")
-        if not self.script:
-            raise _Unscripted(options, None)
-        return self.script.pop(0)
+        if self.script and not self.strategy:
+            return self._scripted()
+        frame = next(positions.frames())
+        if self.strategy:
+            known = frame.f_locals | {"options": options}
+            return self.strategy(**{each: known[each] for each in signature(self.strategy).parameters if each in known})
+        live = self.places[frame.f_locals["_notes"][0]]
+        knowing = {name: value for name, value in frame.f_locals.items() if name in live}
+        knowing |= {f"memory.{name}": value for name, value in vars(self.memory).items()}
+        knowing |= {"race.mine": self.race.mine, "race.theirs": self.race.theirs}
+        raise Fork(self._position(), tuple(options), None, frame.f_lineno, knowing)
 
     def pay(self, amount, label="win"):
         if amount + 0:
-            self.round.pays.append((amount, str(label)))
+            self.events.append(("pay", str(label), amount + 0))
         self.race.mine += amount
         if self.race.target is not None and self.race.mine >= self.race.target:
             raise _TargetReached
 
     def mark(self, name):
-        self.round.marks[str(name)] += 1
+        self.events.append(("mark", str(name), 1))
 
     def wager(self, amount):
-        if amount < 0:
-            raise ValueError("a negative wager")
-        self.round.wagered += amount
+        if amount < 0 or self.race.target is not None:
+            raise ValueError("a negative wager, or one in a race")
+        self.events.append(("wager", None, amount))
 
-    def spin(self, slot, lines=all, times=1, label=None, paid=True):
-        fall = self._drawn(lambda: self.spins(slot))
-        return Window(self, slot, fall.cells, fall, lines, paid).scored(times, label, scatters=True)
+    def jackpot(self, name):
+        if self.game.jackpots[name].limit is not None or self.race.target is not None:
+            raise ValueError("the rules cannot win this jackpot")
+        self.pay(self.game.jackpots[name].seed, name)
+        self.mark(f"jackpot {name}")
+
+    def emit(self, kind, **details):
+        pass
+
+    def spin(self, slot, lines=all, times=1, label=None, paid=True, held=None):
+        fall = self.drawn(slot.spins)
+        self.partial.append(fall)
+        self.reached.add("spin")
+        cells = held.cells if held else {}
+        fall = fall.overlaid({place: symbol for place, (symbol, _) in cells.items()}) if cells else fall
+        values = {place: value for place, (_, value) in cells.items()}
+        return Window(self, slot, fall.cells, fall, lines, paid).valued(values).scored(times, label, scatters=True)
 
     def show(self, slot, cells, lines=all, times=1, label=None, paid=True):
         return Window(self, slot, cells, None, lines, paid).scored(times, label, scatters=False)
 
-
-WORDS = ("draw", "pool", "odds", "choose", "pay", "mark", "wager", "spin", "show", "memory", "race")
-
-
-class Window:
-    def __init__(self, table, machine, cells, fall, lines, paid):
-        self.table, self.machine, self.cells, self.fall, self.paid = table, machine, cells, fall, paid
-        self.lines = len(machine.lines) if lines is all else lines
-
-    def scored(self, times, label, scatters):
-        self.wins, self.win = self.table.wins(self.machine, self.cells, self.lines, scatters), 0
-        for win in self.wins:
-            in_bets = self.machine.in_bets or win.kind == "scatter"
-            amount = win.amount * times * (self.table.bet if in_bets else 1)
-            self.win = exact_python.tidy(self.win + amount)
-            if self.paid:
-                self.table.pay(amount, win.kind if label is None else label)
-        return self
-
-    def _is(self, symbol, name):
-        return symbol in self.machine.members(str(name))
-
-    def count(self, name):
-        return sum(self._is(symbol, name) for reel in self.cells for symbol in reel)
-
-    def reels_with(self, name):
-        return sum(any(self._is(symbol, name) for symbol in reel) for reel in self.cells)
-
-    def lines_with(self, name, n):
-        shown = ([self.cells[reel][row] for reel, row in enumerate(line)] for line in self.machine.lines[: self.lines])
-        return sum(sum(self._is(symbol, name) for symbol in line[:n]) == n for line in shown)
-
-    def nudged(self, reel, steps=1):
-        return self.fall.nudged(reel, steps)
-
-    def tumble(self, times=1, label=None, also=None):
-        self.table.tumbles += 1
-        if self.table.tumbles > MAX_TUMBLES:
-            raise TooLarge
-        gone = {cell for win in self.wins if win.kind != "scatter" for cell in win.cells}
-        for name in () if also is None else also if isinstance(also, tuple) else (also,):
-            for reel, shown in enumerate(self.cells):
-                gone |= {(reel, row) for row, symbol in enumerate(shown) if self._is(symbol, name)}
-        fall = self.fall.without(gone)
-        return Window(self.table, self.machine, fall.cells, fall, self.lines, self.paid).scored(times, label, False)
+    def layer(self, places, symbol, value=None, slot=None):
+        slot = slot or next(iter(self.game.slots.values()))
+        if not all(0 <= reel < len(slot.heights) and 0 <= row < slot.height(reel) for reel, row in places):
+            raise ValueError("outside the window")
+        cells = {
+            place: (symbol, slot.value(symbol, self) if value is None else value) for place in dict.fromkeys(places)
+        }
+        self.partial.clear()
+        return Layer(slot, cells)

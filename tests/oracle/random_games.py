@@ -147,7 +147,7 @@ def exploding(random):
 
 
 def counters(random):
-    """A loop that is, or looks like, a retrigger or a battle; and one pass of it as `step`: see `oracle.loops`."""
+    """A loop that is, or looks like, a retrigger or a battle."""
     opening, test, moves = random.choice(themes.COUNTERS)
     terms = _terms(random)
     effects = ("pay(<I> % 3)", "pay(<B>, 'bonus')", "mark('spin')", "pay(1 + state)", "pay(draw(die))", "pay(-<B>)")
@@ -165,16 +165,9 @@ def counters(random):
     test, otherwise = random.choice(test.split(";")).strip(), some(author.effects, 1) or ["pass"]
     closing = some([*author.effects, "pay(state)", "pay(left % 2)", "mark(played > 2)"], 1) or ["pass"]
     play = [*opening, f"while {test}:", *indented(body), "else:", *indented(otherwise), *closing]
-    held = "memory.left, memory.played, memory.state"
-    step = [
-        *("if memory.done:", *indented(opening), "else:", f"    left, played, state = {held}", "memory.done = True"),
-        *(f"if {test}:", "    for _ in (0,):", *indented(indented(body)), "    else:", "        memory.done = False"),
-        *("else:", *indented(otherwise), "if memory.done:", *indented(closing), f"{held} = left, played, state"),
-    ]
-    keys = _replaced_sources(random) | {"memory": {"left": 0, "played": 0, "state": 0, "done": True}}
+    keys = _replaced_sources(random)
     keys["chance"]["award"] = random.choice([{0: 11, 1: 1}, {0: 24, 2: 1}, {0: 40, 1: 2, 3: 1}])
-    rules = ["def play():", *indented(play), "def step():", *indented(step), COMMON]
-    return written(keys | {"plays": {"play": terms}}, "\n".join(rules))
+    return written(keys | {"plays": {"play": terms}}, "\n".join(["def play():", *indented(play), COMMON]))
 
 
 def _replaced_sources(random):
@@ -192,14 +185,11 @@ _ENDLESS = [
 
 
 def loops(random):
-    """A round with no last path, as a loop or a recursion, and one pass of it as `step`: see `oracle.loops`."""
+    """A round with no last path, as a loop or a recursion."""
     author = Author(random, 2, random.choice([0, 0, 2]), effects=("pay(<I> % 3)", "pay(<B>, 'bonus')", "mark(<B>)"))
     body, scope = author.block(Scope({"meter": "I"}), 1, random.randint(0, 2))
     author.draws += 1
     body += [author.fill("meter = (meter + <I>) % 4", scope)]
-    last = author.fill(random.choice(["(odds(1 / 3) or <B>)", "(odds(1 / 2) or meter == 3)"]), scope)
-    step = ["meter, memory.done = memory.at, True", *body, f"memory.at, memory.done = meter, not not {last}"]
+    last = author.fill(random.choice(["(odds(4 / 5) or <B>)", "(odds(9 / 10) or meter == 3)"]), scope)
     play = re.sub(r"( +)BODY", lambda found: indent("\n".join(body), found[1]), random.choice(_ENDLESS))
-    rules = [play.replace("LAST", last), "def step():\n" + indent("\n".join(step), "    "), COMMON]
-    keys = {"memory": {"at": 0, "done": False}, "plays": {"play": {}}}
-    return written(keys | _replaced_sources(random), "\n\n".join(rules))
+    return written({"plays": {"play": {}}} | _replaced_sources(random), f"{play.replace('LAST', last)}\n\n{COMMON}")

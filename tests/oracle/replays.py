@@ -2,10 +2,12 @@
 
 import traceback
 from collections import Counter
+from dataclasses import replace
 
 import pytest
-from oracle.figures import table_for
-from oracle.paths import Faulty, ends
+from oracle.chains import TooLarge
+from oracle.exact_python import FILE
+from oracle.paths import Faulty, Table
 
 from parsheet import GameError
 from parsheet.machine.interpreter import Machine
@@ -23,31 +25,42 @@ def replayed(program, script):
             outcome = outcome[0] if frame.op.name == "draw" else tidy(sum(outcome))
         frame.resume(outcome)
     assert not outcomes
-    if program.cap is not None:
-        machine.ledger.pay(min(0, program.cap - machine.ledger.total), "cap")
     return machine
 
 
-def assert_means_the_same(game, model, most_paths=300, sampled=300):
-    program = play_program(model, model.plays["play"])
+def _rounds(game, most):
+    """The script, the events and the last memory of each path."""
+    table, scripts = Table(game), [()]
+    for script in scripts:
+        if fork := table.follow("play", tuple(game.memory.values()), script):
+            scripts += [(*script, each) for each in fork.outcomes]
+        else:
+            yield script, table.events, tuple(vars(table.memory).values())
+        if len(scripts) > most:
+            raise TooLarge
+
+
+def assert_means_the_same(game, model, most_paths=300):
+    """The cap is left aside."""
+    play = model.plays["play"]
+    program = play_program(model, replace(play, cap=None))
     try:
-        tree = table_for(game, "play", most_paths).tree("play", tuple(game.memory.values()))
+        rounds = list(_rounds(game, most_paths))
     except Faulty as fault:
         frames = traceback.extract_tb(fault.cause.__traceback__)
         if frames[-1].name == "_handfuls":
             return  # An empty deck is for whoever drives the machine to find.
         with pytest.raises(GameError) as raised:
             replayed(program, fault.script)
-        line = [frame.lineno for frame in frames if frame.filename == "<rules>"][-1]
-        assert raised.value.where.line == model.rules.where.line + line - 1
+        line = [frame.lineno for frame in frames if frame.filename == FILE][-1]
+        assert raised.value.where.line == game.first_line + line - 1
         return
-    rounds = ends(tree)
-    for end in rounds[:: 1 + len(rounds) // sampled]:
-        machine, sums, counts = replayed(program, end.script), Counter(), Counter()
-        for amount, label in end.pays:
-            sums[label] += amount
-            counts[label] += 1
-        assert machine.ledger.pays == {label: (sums[label], counts[label]) for label in counts}
-        assert machine.ledger.marks == end.marks
-        assert machine.ledger.wagered == end.wagered
-        assert repr(tuple(machine.memory[: len(end.memory)])) == repr(end.memory)
+    for script, events, memory in rounds:
+        machine, sums, counts = replayed(program, script), Counter(), Counter()
+        for kind, name, amount in events:
+            sums[kind, name] += amount
+            counts[kind, name] += 1
+        assert machine.ledger.pays == {key[1]: (sums[key], counts[key]) for key in counts if key[0] == "pay"}
+        assert machine.ledger.marks == {name: count for (kind, name), count in counts.items() if kind == "mark"}
+        assert machine.ledger.wagered == sums["wager", None]
+        assert repr(tuple(machine.memory[: len(memory)])) == repr(memory)

@@ -1,57 +1,121 @@
 """The long mode: puts many random games to every engine, and prints each that one of them gets wrong.
 
-    cd tests && python -m oracle.search 20000 [--first SEED] [--kinds pools,cards]
+    cd tests && python -m oracle.search 100000 --log games.log
+    python -m oracle.search 0 --log games.log --least 200
 
-A game is fixed by its kind and its seed, so `1 --first SEED --kinds KIND` makes it again.
+A seed fixes a game, so `1 --first SEED` makes it again. The log has a line for each game, and a run goes on from where
+its log ends. At the end comes the number of games in the log in which each pair of features met and was compared.
 """
 
 import argparse
+import gc
 import sys
 import time
 import traceback
 from collections import Counter
-from itertools import count
+from itertools import combinations, count
+from pathlib import Path
 from random import Random
 
-from oracle import random_games
-from oracle.paths import TooLarge
-from oracle.trials import MOST_PATHS, Trial
+from oracle import crossings, random_games
+from oracle.chains import TooLarge
+from oracle.trials import Trial
 
 KINDS = "draws faults choices memories races slots pools cards windows loops counters exploding"
+"""The makers of `random_games`, which use more of the language than `crossings` and fewer features at once."""
+MOST_PATHS = 500
 
 
-def outcomes(kinds, first, compiled, most_paths):
-    """The kind of each game that the oracle can list, and what came of it."""
+def tried(seed, compiled=0.0, share=1.0, features=crossings.FEATURES):
+    """What came of a game, the features that met in it, and the further checks that it had."""
+    text, wanted = crossings.game(seed, features)
+    try:
+        trial = Trial(text, MOST_PATHS, is_forbidden=set(wanted) in crossings.FORBIDDEN)
+        outcome = trial.run(Random(~seed).random() < compiled, share)
+    except TooLarge:
+        return "too large", [], []
+    except Exception as error:
+        error.add_note(f"The game of seed {seed}:\n{text}")
+        raise
+    return outcome, crossings.met(wanted, trial.wanted) if trial.wanted else wanted, trial.tried
+
+
+def _of_a_kind(seed, compiled, share):
+    kinds = KINDS.split()
+    text = getattr(random_games, kinds[seed % len(kinds)])(Random(seed))
+    try:
+        trial = Trial(text, MOST_PATHS)
+        return trial.run(Random(~seed).random() < compiled, share), [], trial.tried
+    except TooLarge:
+        return "too large", [], []
+    except Exception as error:
+        error.add_note(f"The game of seed {seed}:\n{text}")
+        raise
+
+
+class Score:
+    """How often each pair has met: in games whose figures were compared or, if it is forbidden, that were refused."""
+
+    def __init__(self):
+        self.outcomes, self.checks, self.pairs = Counter(), Counter(), Counter()
+
+    def add(self, outcome, features, checks):
+        self.outcomes[outcome] += 1
+        self.checks.update(checks)
+        if outcome in ("agreed", "forbidden"):
+            self.pairs.update(map(frozenset, combinations(features, 2)))
+
+    def table(self):
+        features = crossings.FEATURES
+        for number, feature in enumerate(features, 1):
+            pairs = [frozenset((feature, other)) for other in features[: number - 1]]
+            cells = [f"{self.pairs[pair]}{'x' * (pair in crossings.FORBIDDEN)}" for pair in pairs]
+            yield f"{number:2} {feature:19}" + "".join(f"{cell:>5}" for cell in cells)
+        yield " " * 22 + "".join(f"{number:5}" for number in range(1, len(features)))
+
+
+def _seeds(args, score, first):
+    """Seeds until enough games are compared, and then those of the pairs that have met too seldom."""
     for seed in count(first):
-        kind = kinds[seed % len(kinds)]
-        text = getattr(random_games, kind)(Random(seed))
-        try:
-            yield kind, Trial(text, most_paths).run(Random(~seed).random() < compiled)
-        except TooLarge:
-            continue
-        except Exception:
-            print(f"# FAILED: {kind} {seed}\n{text}\n{traceback.format_exc(limit=-4)}", flush=True)
-            yield kind, "failed"
+        if score.outcomes["agreed"] >= args.games or (not args.log and seed >= first + args.games):
+            break
+        yield seed
+    for later in range(seed, seed + 20 * args.least * len(crossings.FEATURES) ** 2 // 2):
+        if score.pairs[frozenset(crossings.pair_of(later))] < args.least:
+            yield later
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("games", type=int)
     parser.add_argument("--first", type=int, default=0)
-    parser.add_argument("--kinds", default=KINDS)
-    parser.add_argument("--compiled", type=float, default=1, help="the share also compiled, which takes the longest")
-    parser.add_argument("--paths", type=int, default=MOST_PATHS, help="a game with more paths is passed over")
+    parser.add_argument("--log", type=Path)
+    parser.add_argument("--least", type=int, default=0, help="go on until each pair has met this often")
+    parser.add_argument("--compiled", type=float, default=0.004, help="the share also played in machine code")
+    parser.add_argument("--share", type=float, default=0.2, help="the share for the interpreter and for short cuts")
+    parser.add_argument("--language", action="store_true", help="games that use the whole language, not pairs")
     args = parser.parse_args()
-    kinds, seen = Counter(), Counter()
-    for done, (kind, outcome) in enumerate(
-        outcomes(args.kinds.replace(",", " ").split(), args.first, args.compiled, args.paths), 1
-    ):
-        kinds[kind] += 1
-        seen[outcome] += 1
-        if done % 100 == 0 or done == args.games:
-            print(f"{done} games in {time.process_time():.0f} CPU s: {dict(seen)} {dict(kinds)}", file=sys.stderr)
-        if done == args.games:
-            return 1 if seen["failed"] else 0
+    score, first = Score(), args.first
+    for line in args.log.read_text().splitlines() if args.log and args.log.exists() else ():
+        seed, outcome, *lists = line.split("\t")
+        score.add(outcome, *(filter(None, each.split(",")) for each in lists))
+        first = max(first, int(seed) + 1)
+    for done, seed in enumerate(_seeds(args, score, first), 1):
+        try:
+            outcome, *lists = (_of_a_kind if args.language else tried)(seed, args.compiled, args.share)
+        except Exception:
+            print(f"# FAILED: {seed}\n{traceback.format_exc(limit=-3)}", flush=True)
+            outcome, *lists = "failed", [], []
+        score.add(outcome, *lists)
+        if args.log:
+            with args.log.open("a") as log:
+                print(seed, outcome, *map(",".join, lists), sep="\t", file=log)
+        if done in (10, 100):
+            gc.freeze()  # The modules are loaded by now, and need not be searched for garbage again.
+        if done % 1000 == 0:
+            print(f"{done} games in {time.process_time():.0f} CPU s: {dict(score.outcomes)}", file=sys.stderr)
+    print(dict(score.outcomes), dict(score.checks), *(score.table() if args.least else ()), sep="\n")
+    return 1 if score.outcomes["failed"] else 0
 
 
 if __name__ == "__main__":

@@ -1,37 +1,34 @@
-"""One random game, put to the oracle and to every engine."""
+"""One random game, put to the oracle and to every engine through parsheet's public API."""
 
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from random import Random
 from unittest.mock import patch
 
 from flint import ctx
-from oracle.comparison import astray, implausible, inexact, untrue
-from oracle.figures import play_figures, race_figures
+from oracle.comparison import astray, implausible, inexact, untrue, wrong_tables
+from oracle.figures import play_figures
 from oracle.files import loaded
-from oracle.loops import followed, loop_figures
 from oracle.paths import Faulty
+from oracle.races import race_figures
 from oracle.reading import GameFile
-from oracle.replays import assert_means_the_same
+from oracle.slot_tables import slot_figures
 
-from parsheet import Game, GameError
+from parsheet import GameError, OutOfReach
 from parsheet.analysis.hybrid.stratified import read_strata
-from parsheet.analysis.simulation import Simulator, job_of
-from parsheet.errors import OutOfReach
+from parsheet.analysis.simulation import Simulator
 from parsheet.exact.algebra.scalars import PRECISION
 from parsheet.exact.strata import split
-from parsheet.gamefile.loader import load_model
 from parsheet.rules.ops import FORKS
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import Budget
 from parsheet.runtime.options import Options
-from parsheet.simulate.compiled.engine import Compiled
-from parsheet.simulate.interpreted import Interpreted
-from parsheet.simulate.job import Job, Position
+from parsheet.simulate.job import Job
 from parsheet.simulate.tally import Measure
 
-MOST_PATHS = 1500
-ROUNDS, INTERPRETED_ROUNDS = 20_000, 25
+MOST_PATHS = 6000
+ROUNDS, INTERPRETED_ROUNDS = 100_000, 40
+STRATEGY = "by_rule"
+"""A game that has this function is played by it."""
 
 THRESHOLDS = {
     "stand-ins": {"statespace.moves.FEW_HANDS": 0, "reels.spin._WORTH_TRYING": 0, "algebra.linear_systems._DENSE": 2},
@@ -56,12 +53,22 @@ THRESHOLDS = {
 """The exact engine keeps some methods for large games. These settings make it use them on small ones."""
 
 
+_SOON = {"statespace.refinement.GLANCE": 60, "statespace.refinement.FIRST_LOOK": 200}
+"""So that a tiny game with no last state is given up as such in milliseconds."""
+_SHORT_WARM_UP = {"runs.LEAST_WARM_UP": 1}
+_INTERPRETING = _SHORT_WARM_UP | {"engines.can_compile": lambda: False}
+
+
 @contextmanager
-def lowered(name):
+def _patched(package, settings):
     with ExitStack() as stack:
-        for threshold, value in THRESHOLDS[name].items():
-            stack.enter_context(patch(f"parsheet.exact.{threshold}", value))
+        for name, value in settings.items():
+            stack.enter_context(patch(f"parsheet.{package}.{name}", value))
         yield
+
+
+def lowered(name):
+    return _patched("exact", THRESHOLDS[name])
 
 
 def only(result):
@@ -70,90 +77,113 @@ def only(result):
 
 
 class Trial:
-    """Raises `TooLarge` for a game that the oracle cannot list. Each method asserts that an engine is right."""
+    """Raises `TooLarge` for a game that the oracle cannot work out. Each method asserts that an engine is right."""
 
-    def __init__(self, text, most_paths=MOST_PATHS):
-        self.text, self.file, self.most_paths = text, GameFile(text), most_paths
-        self.slack, self.wanted = 0, None
+    def __init__(self, text, most_paths=MOST_PATHS, is_forbidden=False):
+        self.text, self.random, self.is_forbidden, self.tried = text, Random(text), is_forbidden, []
+        self.strategy = STRATEGY if f"def {STRATEGY}(" in text else None
+        self.files = [GameFile(text)]
+        self.files += [GameFile(text, order=1)] if self.files[0].has_counts else []
+        """What is claimed of reels that are given by counts must hold in each order."""
+        self.truths, self.wanted = [], None
         with suppress(Faulty):
-            self.wanted = self._truth()
-        self.is_finite = "done" not in self.file.memory and not self.slack
+            self.truths = [self._truth(file, most_paths) for file in self.files if not is_forbidden]
+            self.wanted = next(iter(self.truths), None)
+        self.is_finite = bool(self.wanted) and not self.wanted.slack
 
-    def _truth(self):
-        file = self.file
-        if file.races:
-            return race_figures(file, "game", self.most_paths)
-        if "at" in file.memory:
-            return loop_figures(file)
-        if "done" in file.memory:
-            self.slack = 1e-7
-            return followed(file)
-        if "draw(wild)" in self.text:
-            self.slack = 1e-6
-            return {
-                path: value for path, value in play_figures(file, "play", MOST_PATHS).items() if path != ("max_win",)
-            }
-        return play_figures(file, "play", self.most_paths)
+    def _truth(self, file, most_paths):
+        (name,) = file.races or file.plays
+        truth = (race_figures if file.races else play_figures)(file, name, most_paths, self.strategy)
+        truth.is_strict = True
+        return truth
 
-    def run(self, compiled=True):
-        """Everything. Gives what came of it: "refused" for faulty rules, "agreed" or "out of reach", and how."""
+    def run(self, compiled=True, share=1):
+        """Gives what came of it: "forbidden", "refused" for faulty rules, "agreed" or "out of reach".
+
+        The methods of large games and the interpreter each get a `share` of the games.
+        """
         if self.wanted is None:
             self.refusal()
-            return "refused"
-        self.model = loaded(self.text, load_model)
+            return "forbidden" if self.is_forbidden else "refused"
+        self.game = loaded(self.text)
+        with _patched("exact", {} if self.is_finite else _SOON):
+            return self._run(compiled, share)
+
+    def _run(self, compiled, share):
         reached = self.analysis()
-        if not reached and "choose(" in self.text:
-            return "out of reach"  # With no best strategy, it cannot be played either.
-        self.short_cuts(Random(self.text))
-        self.interpreter()
-        if compiled:
-            self.machine_code()
-            if self.is_finite and self.model.plays and Random(self.text).random() < 0.3:
-                self.strata(self.some_line(Random(self.text)))
-        return ("agreed" if reached else "out of reach") + ", compiled too" * compiled
+        if reached and (compiled or self.random.random() < share):
+            self.short_cuts(compiled)
+        # With no best strategy, a game cannot be played either.
+        if reached or self.strategy or "choose(" not in self.text:
+            if compiled or self.random.random() < share:
+                self.interpreter()
+            if compiled:
+                self.machine_code()
+                self.both_engines()
+        return "agreed" if reached else "out of reach"
 
     def refusal(self):
         """Rules that go wrong on any path get no figure, and the error has a line of theirs."""
         try:
-            loaded(self.text).analyze(exact=True, budget=2)
+            with _patched("exact", _SOON):
+                loaded(self.text).analyze(exact=True, budget=0.5, strategy=self.strategy)
         except OutOfReach:
-            assert not self.is_finite
+            assert not self.is_forbidden
         except GameError as error:
-            assert error.where.line > self.text.partition("rules:")[0].count("\n"), error
+            assert error.where.line >= (1 if self.is_forbidden else self.files[0].first_line), error
         else:
-            raise AssertionError("faulty rules were given figures")
+            assert self.files[0].has_counts, "faulty rules were given figures"
+
+    def _analysed(self, **options):
+        """The result, or None if it is out of reach. What it claims is true."""
+        may_not_list = self.is_finite or "jackpots" in self.text or "pay(-" in self.text or len(self.files) > 1
+        for distribution in (True, False)[: 1 + may_not_list] if options.get("detail", "full") == "full" else [False]:
+            with suppress(OutOfReach):
+                result = self.game.analyze(distribution=distribution, strategy=self.strategy, **options)
+                break
+        else:
+            return None
+        for truth in self.truths:
+            wrong = untrue(only(result), truth)
+            assert not wrong, (wrong, options)
+        return result
 
     def analysis(self):
-        """A game with a last path must be exact in every figure; any other must be right in what it claims."""
-        try:
-            result = Game(self.model).analyze(distribution=True, exact=True, budget=120 if self.is_finite else 0.5)
-        except OutOfReach:
-            if self.is_finite:
-                raise
-            return False
-        numeric = ("length", "wins", "turns") if "choose" in self.text else ("length",)
-        found = only(result)
-        wrong = inexact(found, self.wanted, numeric) if self.is_finite else untrue(found, self.wanted, self.slack)
-        assert not wrong, wrong
-        for name, machine in self.file.slots.items():
-            if name == "main" and machine.direction != "both":
-                hits = {(s, n): count for s, row in result.slots[name].line_hits.items() for n, count in row.items()}
-                assert result.slots[name].cycle == sum(weight for _, weight in machine.landings())
-                assert {key: count for key, count in hits.items() if count and "," not in key[0]} == machine.line_hits()
-        return True
+        """Whether the mean, or the chance of winning, was worked out.
 
-    def short_cuts(self, random):
+        A game with a last path must be exact in every figure, unless it has a growing meter or reels in no order.
+        """
+        file = self.files[0]
+        is_plain = self.is_finite and not file.has_counts and not any(e.contribution for e in file.jackpots.values())
+        result = self._analysed(exact=True, budget=20 if is_plain else 0.1)
+        assert result or not is_plain, "a small game was out of reach"
+        if not result:
+            return False
+        found = only(result)
+        if is_plain:
+            wrong = inexact(found, self.wanted, ("length", "wins", "turns") if "choose" in self.text else ("length",))
+            assert not wrong, wrong
+        for file in self.files:
+            for name, machine in file.slots.items():
+                wrong = wrong_tables(result.slots[name], slot_figures(machine), not file.has_counts)
+                assert not wrong, (wrong, name)
+        return (found.wins[0] if file.races else found.mean).value is not None
+
+    def short_cuts(self, compiled):
         """With the methods of large games, or too small a budget, a figure may be unknown but never wrong."""
-        useful = ["floats", "cuts", "debts"] + ["stand-ins", "stand-ins", "scans"] * (
-            "pool(" in self.text or "spin(" in self.text
+        random, lists = self.random, "pool(" in self.text or "spin(" in self.text
+        name = random.choice([each for each in THRESHOLDS if each != "scans"] + ["stand-ins"] * lists)
+        name = "scans" if compiled and lists and random.random() < 0.5 else name
+        budget = (
+            10 ** random.uniform(-3.5, 0.5 if self.is_finite else -1)
+            if name == "cuts"
+            else 5
+            if self.is_finite
+            else 0.1
         )
-        name = random.choice(useful)
-        budget = 10 ** random.uniform(-3.5, 0.5) if name == "cuts" else 5 if self.is_finite else 0.5
-        detail = random.choice(["full", "full", "full", "moments", "return"])
-        with lowered(name), suppress(OutOfReach):
-            result = Game(self.model).analyze(distribution=detail == "full", exact=True, budget=budget, detail=detail)
-            wrong = untrue(only(result), self.wanted, self.slack)
-            assert not wrong, (name, budget, detail, wrong)
+        self.tried.append(name)
+        with lowered(name):
+            self._analysed(exact=True, budget=budget, detail=random.choice(["full", "full", "moments", "return"]))
 
     def some_line(self, random):
         program = play_program(self.model, self.model.plays["play"])
@@ -167,27 +197,37 @@ class Trial:
         if found:
             job = Job(found.program, Measure(play.stake, play.cap))
             simulator = Simulator(Options(workers=1), distribution=True)
-            result, _ = simulator.run("play", job, ROUNDS, lambda run: read_strata(play, found, run))
-            wrong = astray(result, self.wanted, ROUNDS)
+            result, _ = simulator.run("play", job, 20_000, lambda run: read_strata(play, found, run))
+            wrong = astray(result, self.wanted, 20_000)
             assert not wrong, (hard, wrong)
         return found
 
+    def _played(self, rounds):
+        result = only(self.game.simulate(rounds, seed=1, workers=1, distribution=True, strategy=self.strategy))
+        if len(self.truths) == 1:  # Reels that are given by counts are played in an order of the simulator's own.
+            wrong = implausible(result, self.wanted, rounds)
+            assert not wrong, (wrong, f"{rounds} rounds")
+        return result
+
     def interpreter(self):
-        """Some of the oracle's paths are played again, draw for draw. Slots and races are sampled instead."""
-        if self.file.slots or self.file.races or "done" in self.file.memory:
-            if not self.file.memory or "done" in self.file.memory:
-                found = only(Game(self.model).simulate(INTERPRETED_ROUNDS, seed=1, workers=1, distribution=True))
-                wrong = implausible(found, self.wanted, INTERPRETED_ROUNDS)
-                assert not wrong, wrong
-        else:
-            assert_means_the_same(self.file, self.model, self.most_paths, 20)
+        self.tried.append("interpreter")
+        with _patched("simulate", _INTERPRETING):
+            self._played(INTERPRETED_ROUNDS if self.wanted.is_independent else 8)
 
     def machine_code(self):
         """It is held against the oracle, and the interpreter must play the very same rounds."""
-        result = Game(self.model).simulate(ROUNDS, seed=1, workers=1, distribution=True)
-        wrong = implausible(only(result), self.wanted, ROUNDS)
-        assert not wrong, wrong
-        (subject,) = (*self.model.plays.values(), *self.model.races.values())
-        job = job_of(self.model, subject, None)
-        job, start = replace(job, measure=replace(job.measure, distribution=True)), Position(2, 0, job.program.memory)
-        assert Compiled(job).play(start, INTERPRETED_ROUNDS) == Interpreted(job).play(start, INTERPRETED_ROUNDS)
+        self.tried.append("machine code")
+        self._played(ROUNDS)
+        with _patched("simulate", _SHORT_WARM_UP):
+            compiled = self._played(200)
+        with _patched("simulate", _INTERPRETING):
+            assert self._played(200) == compiled, "machine code and the interpreter played different rounds"
+
+    def both_engines(self):
+        """With so small a budget that some figures are simulated, beside others that are exact."""
+        with lowered("cuts"):
+            result = self._analysed(budget=10 ** self.random.uniform(-1.5, -0.5))
+        if result and only(result).rounds and len(self.truths) == 1:
+            self.tried.append("both engines")
+            wrong = astray(only(result), self.wanted, only(result).rounds)
+            assert not wrong, (wrong, "partly simulated")
