@@ -162,6 +162,18 @@ def test_a_worker_with_other_code_is_refused(dask, run, tmp_path):
     assert "install the same on every machine" in ran.err
 
 
+def test_a_worker_with_another_dask_is_refused(dask, run, tmp_path):
+    (tmp_path / "distributed-1.0.dist-info").mkdir()
+    (tmp_path / "distributed-1.0.dist-info" / "METADATA").write_text("Name: distributed\nVersion: 1.0\n")
+    dask.add_workers(1, PYTHONPATH=str(tmp_path))
+    try:
+        ran = run("simulate", "mills-dice", "--scheduler", dask.address)
+    finally:
+        dask.kill_a_worker()
+    assert (ran.status, ran.out, len(ran.err.splitlines())) == (2, "", 1)
+    assert "and distributed 1.0 on Python" in ran.err
+
+
 def test_no_workers_and_a_lost_scheduler_are_errors_and_the_checkpoint_stays(tmp_path, monkeypatch):
     game, kept = parsheet.load("buckley-bones"), tmp_path / "run"
     with Dask(tmp_path) as dask:

@@ -1,18 +1,22 @@
 """How a run is shared out, how long it goes on, and how it is kept and resumed."""
 
 import json
+import os
 import subprocess
 import sys
 import time
+from itertools import count
 from pathlib import Path
 
 import pytest
 
 import parsheet
 from parsheet import GameError
-from parsheet.analysis.simulation import job_of
+from parsheet.analysis.simulation import Simulator, job_of
 from parsheet.gamefile.loader import load_model
+from parsheet.machine.player import Player
 from parsheet.model.digest import digest
+from parsheet.runtime.options import Options
 from parsheet.simulate.runs import new_run
 from parsheet.simulate.schedule import Schedule
 from parsheet.simulate.serialization import Reader, written
@@ -181,6 +185,51 @@ def test_a_file_that_is_not_a_whole_checkpoint_is_refused_and_left(tmp_path, run
 def test_a_checkpoint_that_cannot_be_written_stops_the_run_at_once(tmp_path, run):
     ran = run("simulate", "mills-dice", "--rounds", "1e15", "--checkpoint", tmp_path / "missing" / "run")
     assert (ran.status, "cannot write" in ran.err) == (2, True)
+
+
+def test_a_checkpoint_that_another_program_holds_open_does_not_stop_the_run(tmp_path, monkeypatch):
+    def progress(*_):
+        monkeypatch.setattr(os, "replace", refuse)
+
+    def refuse(*_):
+        raise PermissionError(13, "Access is denied")
+
+    game = parsheet.load("mills-dice")
+    result = game.simulate(10**5, seed=1, play="come", checkpoint=tmp_path / "run", progress=progress)
+    monkeypatch.undo()
+    assert "access is denied; so the checkpoint holds an earlier part" in result.warnings[-1]
+    assert result.plays == game.simulate(10**5, play="come", checkpoint=tmp_path / "run").plays
+
+
+@pytest.mark.parametrize("body", ["pay(draw((1, 2)) / 3)", "window = spin(main)"])
+@pytest.mark.parametrize("rounds", [10, 10**6])
+def test_an_endless_round_is_refused_without_the_interpreter_playing_it_out(write, monkeypatch, body, rounds):
+    text = "slots: {main: {reels: [[A, B], [A, B]]}}\nplays: {f: {}}\nrules: |\n  def f():\n    while True:\n      "
+    forks, fork = count(), Player._fork
+    monkeypatch.setattr(Player, "_fork", lambda *args: (next(forks), fork(*args))[1])
+    with pytest.raises(GameError, match=r"game.yaml:5: this loop has not ended after [\d,]+ draws"):
+        parsheet.load(write(text + body)).simulate(rounds, seed=1, workers=1)
+    assert next(forks) < 200_000
+
+
+@pytest.mark.parametrize("name", ["lobstermania", "buckley-bones"])
+def test_without_llvm_the_interpreter_gives_the_same_result(monkeypatch, name):
+    game = parsheet.load(name)
+    compiled = game.simulate(500, seed=2)
+    for module in ("llvmlite", "parsheet.simulate.compiled.engine"):
+        monkeypatch.setitem(sys.modules, module, None)
+    assert game.simulate(500, seed=2) == compiled
+
+
+def test_paired_runs_of_two_like_games_keep_in_step(write):
+    def mean(extra):
+        rules = f"def f():\n  pay(draw((1, 5, 90)))\n  if odds(1 / 2): {extra}"
+        model = load_model(write(f"plays: {{f: {{}}}}\nrules: {json.dumps(rules)}"))
+        simulator = Simulator(Options(workers=1), paired=True, lengthen=lambda result: 9000)
+        found, _ = simulator.play(model, model.plays["f"], 50)
+        return found.rounds, found.mean.value
+
+    assert mean("pass") == mean("odds(1 / 3)") == (9000, pytest.approx(32, abs=2))
 
 
 def test_only_what_decides_play_changes_the_digest(write):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from parsheet.model.game import Model, Play, Race
 from parsheet.results import PlayResult, RaceResult, Result
@@ -13,7 +13,7 @@ from parsheet.runtime.cores import cores
 from parsheet.runtime.notices import Kind, Notice
 from parsheet.runtime.options import Options
 from parsheet.simulate import precision as narrowing
-from parsheet.simulate.engines import engines, seconds_a_round
+from parsheet.simulate.engines import engines, rounds_within
 from parsheet.simulate.job import Job, Runner
 from parsheet.simulate.runs import Run, new_run
 from parsheet.simulate.schedule import Schedule
@@ -68,6 +68,8 @@ def simulate(
     if skipped := subjects[len(played) + len(raced) :]:
         names = ", ".join(repr(each.name) for each in skipped)
         warnings.append(Notice(Kind.INTERRUPTED, f"interrupted before any round of {names}"))
+    if kept and kept.failure:
+        warnings.append(kept.failure)
     return Result(
         game=model.name,
         variant=model.variant,
@@ -85,7 +87,7 @@ def affordable_rounds(model: Model, subject: Play | Race, seconds: float, strate
 
     The estimate counts the work of a few rounds and reads no clock, so it is the same on every machine.
     """
-    return int(seconds / seconds_a_round(job_of(model, subject, strategy)))
+    return rounds_within(job_of(model, subject, strategy), seconds)
 
 
 @lru_cache(maxsize=4)
@@ -112,11 +114,18 @@ class Simulator:
     checkpoint: "Checkpoint | None" = None
     wary: bool = False
     """Whether a run that a few results sway is cause to ask if the play has a mean and a variance at all."""
+    paired: bool = False
+    """Whether each round has a generator of its own, so that two like games get common random numbers."""
+    lengthen: Callable[[Any], int] | None = None
+    """A stopping rule in place of `precision`: given the result so far, how many rounds to have played in all."""
     interrupted: bool = False
 
     def subject(self, model: Model, subject: Play | Race, rounds: int) -> tuple[PlayResult | RaceResult, list[str]]:
-        """The figures of a play or a race, and warnings. After Ctrl-C, its `rounds` are fewer than were asked for."""
-        return self.play(model, subject, rounds) if isinstance(subject, Play) else self.race(model, subject, rounds)
+        """Figures to test an analysis by, and warnings. After Ctrl-C, its `rounds` are fewer than were asked for."""
+        if isinstance(subject, Race):
+            return self.race(model, subject, rounds)
+        job = job_of(model, subject, self.options.strategy)
+        return self.run(subject.name, job, rounds, lambda run: read_play(model, subject, run, for_a_test=True))
 
     def play(self, model: Model, play: Play, rounds: int) -> tuple[PlayResult, list[str]]:
         job = job_of(model, play, self.options.strategy)
@@ -139,6 +148,7 @@ class Simulator:
 
     def run(self, name: str, job: Job, most: int, read: Callable[[Run], Reading[_Part]]) -> tuple[_Part, list[str]]:
         job = replace(job, measure=replace(job.measure, distribution=self.distribution))
+        job = replace(job, block=1) if self.paired else job
         first = most if self.precision is None else min(most, narrowing.FIRST_ROUNDS)
         run = (self.checkpoint and self.checkpoint.resumed(name, job)) or new_run(job, self.options.seed, first)
         before: Reading[_Part] | None = None
@@ -151,6 +161,9 @@ class Simulator:
             if run.interrupted:
                 cut = f"interrupted: {name!r} was played {found.result.rounds:,} times of {run.rounds:,}"
                 return found.result, [Notice(Kind.INTERRUPTED, cut), *found.warnings]
+            if self.lengthen and (longer := self.lengthen(found.result)) > run.rounds:
+                run, before = new_run(job, self.options.seed, longer, run), found
+                continue
             if self.precision is None:
                 return found.result, found.warnings
             reached = narrowing.reach(found.result)
@@ -166,7 +179,8 @@ class Simulator:
         schedule, kept = Schedule(run, self._engines(run)), self.checkpoint
 
         def progress(done: int) -> None:
-            self.options.progress(f"simulating {name}", done, run.rounds)
+            unsaved = ", but its checkpoint cannot be written" if kept and kept.failure else ""
+            self.options.progress(f"simulating {name}{unsaved}", done, run.rounds)
             if kept:
                 kept.keep(name, schedule, if_due=True)
 

@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -38,6 +39,13 @@ class Cluster:
         return threads
 
     def check_workers(self) -> None:
+        """Dask itself only warns of versions that differ, though its messages may then fail in any way."""
+        found = self._client.get_versions()
+        ours = _dask_release(found["client"])
+        others = {f"the worker at {name}": each for name, each in sorted(found["workers"].items())}
+        for machine, versions in {f"the scheduler at {self.address}": found["scheduler"], **others}.items():
+            if (theirs := _dask_release(versions)) != ours:
+                raise ClusterError(f"{machine} has {theirs}, and this has {ours}; install the same on every machine")
         for worker, theirs in sorted(self._client.run(_asking_release()).items()):
             if theirs != release():
                 raise mismatch(f"the worker at {worker}", theirs, release())
@@ -68,6 +76,13 @@ class Cluster:
         return answer  # type: ignore[no-any-return]
 
 
+def _dask_release(versions: dict[str, Any]) -> str:
+    """Functions are sent as bytecode, which changes with Python's minor version."""
+    packages = versions["packages"]
+    python = ".".join(packages["python"].split(".")[:2])
+    return f"dask {packages['dask']} and distributed {packages['distributed']} on Python {python}"
+
+
 def _asking_release() -> Callable[[], str]:
     """A local function is sent whole, so it runs on a worker that has no parsheet."""
 
@@ -85,6 +100,7 @@ def _asking_release() -> Callable[[], str]:
 def connection(address: str) -> Iterator[Cluster]:
     try:
         from distributed import Client
+        from distributed.versions import VersionMismatchWarning
     except ImportError:
         raise GameError('a scheduler needs the `cluster` extra: in a clone, run pip install ".[cluster]"') from None
     log = logging.getLogger("distributed")
@@ -92,7 +108,8 @@ def connection(address: str) -> Iterator[Cluster]:
     log.setLevel(logging.CRITICAL + 1)  # It logs a traceback for each failure that is reported here in a line.
     try:
         try:
-            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+            with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
+                client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
             cluster = Cluster(address, client)
             cluster.check_workers()
         except (OSError, ValueError, TypeError) as failure:

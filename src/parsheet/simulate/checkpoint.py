@@ -18,6 +18,7 @@ FORMAT = 1
 _KIND = "parsheet checkpoint"
 _FIRST_SECONDS, _MOST_SECONDS = 1.0, 30.0
 """The wait between saves doubles from the first to the most."""
+_RETRY_SECONDS = (0, 0.1, 0.3, 0.6)
 _AFRESH = "give another file, or delete this one to start afresh"
 
 
@@ -33,6 +34,8 @@ class Checkpoint:
         """
         self.path, self._where = Path(path), Where(os.fspath(path))
         self._wait, self._saved = _FIRST_SECONDS, time.monotonic()
+        self.failure: str | None = None
+        """Why the last save failed, if it did. The run goes on, and the next save is tried in its turn."""
         self._state: dict[str, Any] = {"game": game, **terms, "seed": seed, "runs": {}}
         if not self.path.exists():
             self._save()
@@ -80,5 +83,13 @@ class Checkpoint:
         if if_due and time.monotonic() < self._saved + self._wait:
             return
         schedule.show(lambda run: self._state["runs"].update({name: written(run)}))
-        self._save()
+        for pause in (0,) if if_due else _RETRY_SECONDS:
+            time.sleep(pause)
+            try:
+                self._save()
+            except GameError as error:  # On Windows it is enough that a backup or a virus scanner has the file open.
+                self.failure = f"{error.cause}; so the checkpoint holds an earlier part of the run"
+            else:
+                self.failure = None
+                break
         self._wait, self._saved = min(2 * self._wait, _MOST_SECONDS) if if_due else self._wait, time.monotonic()

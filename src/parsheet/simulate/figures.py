@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from math import comb
+from typing import Any
 
-from parsheet.model.game import Race
+from parsheet.model.game import CAP_LABEL, Race, shown_label
 from parsheet.model.values import Number, tidy
 from parsheet.results import (
     Band,
@@ -17,12 +18,15 @@ from parsheet.results import (
     PlayResult,
     RaceResult,
     WinChance,
+    unknown,
 )
 from parsheet.rules.program import winner_mark
 from parsheet.simulate.intervals import Sample, Sum, mapped, rounds, square_root
 from parsheet.simulate.tally import Account, Tally
+from parsheet.simulate.unseen import allowing
 
 _NEVER = Account()
+_AMOUNTS = ("mean", "rtp", "house_edge", "variance", "sd", "long_run_variance")
 
 
 def central(tally: Tally, power: int, mean: Number | None = None) -> Number:
@@ -43,10 +47,11 @@ def play_result(sample: Sample, wagers: bool, owed: Mapping[str, Sum]) -> PlayRe
     def gained(tally: Tally) -> Number:
         return paid(tally) - tally.wagered
 
-    labels = {name: _label(sample, name, owed.get(name)) for name in sorted(whole.labels)}
+    named = {shown_label(name, whole.labels): name for name in whole.labels}
+    labels = {shown: _label(sample, named[shown], owed.get(named[shown])) for shown in sorted(named)}
     variance = mapped(_variance(sample), Fraction(1, (stake or 1) ** 2), least=0)
     long_run = sample.long_run_variance(lambda tally: Fraction(tally.gains[1], stake or 1)) if sample.streams else None
-    return PlayResult(
+    result = PlayResult(
         stake=stake,
         mean=sample.mean(paid, whole.paid_squared, lean),
         rtp=_return(sample, paid, whole.paid_squared, whole.paid_by_wagered, lean),
@@ -64,11 +69,38 @@ def play_result(sample: Sample, wagers: bool, owed: Mapping[str, Sum]) -> PlayRe
         mean_draws=mapped(sample.mean(lambda t: t.draws, whole.draws_squared), least=0),
         labels=labels,
         marks={name: _mark(sample, name) for name in sorted(whole.marks)},
-        cap=None if cap is None else CapResult(cap, sample.rate(lambda t: t.capped), _lost_to_cap(sample)),
+        cap=None if cap is None else CapResult(cap, sample.rate(lambda t: t.capped), _lost_to_cap(sample, cap)),
         bands=tuple(_band(sample, at, edge) for at, edge in enumerate((*whole.measure.edges, None))),
         distribution=_distribution(sample),
         rounds=whole.rounds,
     )
+    return _with_unseen(result, sample)
+
+
+def _with_unseen(result: PlayResult, sample: Sample) -> PlayResult:
+    whole, unseen = sample.whole, sample.unseen
+    if (label := unseen.unbounded) is not None:
+        gone = unknown(f"the pay {label!r} has no known limit, and {whole.rounds:,} rounds showed nothing of its size")
+        changes: dict[str, Any] = {name: gone for name in _AMOUNTS if getattr(result, name) is not None}
+        return replace(result, **changes)
+    least, most = unseen.extremes(whole.measure.cap)
+    mean = Fraction(whole.paid, whole.rounds)
+    down, up = (mean - least if least else 0), (most - mean if most else 0)
+    squared = Fraction(max(down, up) ** 2, (result.stake or 1) ** 2 * whole.rounds)
+    variance = allowing(result.variance, 0, squared)
+    return replace(
+        widened(result, whole, lambda figure, unit: allowing(figure, Fraction(down, unit), Fraction(up, unit))),
+        variance=variance,
+        sd=square_root(variance),
+        long_run_variance=result.long_run_variance and allowing(result.long_run_variance, 0, squared),
+    )
+
+
+def widened(result: PlayResult, whole: Tally, widen: Callable[[Figure, Number], Figure]) -> PlayResult:
+    """Change the intervals of the figures that are the sum of all pays over some unit, which `widen` is given."""
+    edge = result.house_edge and mapped(widen(mapped(result.house_edge, -1), whole.rounds * (result.stake or 1)), -1)
+    rtp = result.rtp and widen(result.rtp, whole.staked)
+    return replace(result, mean=widen(result.mean, whole.rounds), rtp=rtp, house_edge=edge)
 
 
 def race_result(sample: Sample, race: Race) -> RaceResult:
@@ -124,13 +156,24 @@ def _label(sample: Sample, name: str, owed: Sum | None = None) -> LabelResult:
         return account(tally).amount + (owed(tally) if owed else 0)
 
     whole = account(sample.whole)
+    least, most = sample.unseen.extremes(sample.whole.measure.cap, name)
+
+    def widen(figure: Figure, unit: Number) -> Figure:
+        return allowing(figure, Fraction(-least, unit), Fraction(most, unit))
+
     rtp = _return(sample, amount, whole.amount_squared, whole.amount_by_wagered)
-    return LabelResult(sample.mean(amount, whole.amount_squared), rtp, _frequency(sample, account))
+    mean = widen(sample.mean(amount, whole.amount_squared), sample.whole.rounds)
+    return LabelResult(mean, rtp and widen(rtp, sample.whole.staked), _frequency(sample, account))
 
 
-def _lost_to_cap(sample: Sample) -> Figure | None:
-    rtp = _label(sample, "cap").rtp
-    return rtp and mapped(rtp, -1, least=0)
+def _lost_to_cap(sample: Sample, cap: Number) -> Figure | None:
+    whole, rtp = sample.whole, _label(sample, CAP_LABEL).rtp
+    if rtp is None:
+        return None
+    excess = sample.unseen.extremes(None)[1] - cap
+    if CAP_LABEL not in whole.labels and excess <= 0 and whole.draws:
+        return unknown(f"no round of {whole.rounds:,} passed the cap, so the run cannot tell how much it takes")
+    return allowing(mapped(rtp, -1, least=0), 0, Fraction(excess, whole.staked))
 
 
 def _mark(sample: Sample, name: str) -> MarkResult:

@@ -6,13 +6,14 @@ Rounds that share a memory do not, so there the error comes from how much the in
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias
 
 from parsheet.model.values import Number
 from parsheet.results import Z99, Figure, simulated, to_float, unknown
 from parsheet.simulate.tally import Tally
+from parsheet.simulate.unseen import Unseen
 
 Sum: TypeAlias = Callable[[Tally], Number]
 
@@ -42,6 +43,7 @@ class Sample:
     whole: Tally
     streams: Sequence[Tally] = ()
     """With memory: the independent parts of the whole."""
+    unseen: Unseen = field(default_factory=Unseen)
 
     def ratio(self, top: Sum, bottom: Sum, scatter: Number, lean: Number | None = None, count: int = 0) -> Figure:
         """The figure `top / bottom`, from `count` rounds, or else from all.

@@ -22,6 +22,8 @@ class Job:
     program: Program
     measure: Measure
     strategy: Strategy | None = None
+    block: int = BLOCK
+    """The rounds that share a generator. With 1, two like games get common random numbers, round by round."""
 
 
 class Position(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any
 
 from parsheet.machine.scoring import Win
 from parsheet.machine.window import Landing, Window
+from parsheet.model.game import CAP_LABEL
 from parsheet.model.values import Table, Value
 from parsheet.simulate.job import Job, Position
 from parsheet.simulate.runs import Run, Stream, Stretch
@@ -56,6 +57,8 @@ class Reader:
     def __init__(self, job: Job, seed: int) -> None:
         self.job, self.seed = job, seed
         self.named = {each.name: each for each in job.program.constants() if hasattr(each, "name")}
+        self.renames_cap = job.measure.cap is not None and "cap" not in job.program.constants()
+        """The first release booked what a cap takes as "cap", a label that is now left to the game."""
 
     def run(self, record: dict[str, Any]) -> Run:
         left = [Stretch(Position(self.seed, *start), rounds) for start, rounds in self._value(record["left"])]
@@ -71,6 +74,8 @@ class Reader:
         parts = {name: self._value(each) for name, each in record.items()}
         for name in _ACCOUNTS:
             parts[name] = defaultdict(Account, {key: Account(*sums) for key, sums in parts[name]})
+        if "cap" in parts["labels"] and self.renames_cap:
+            parts["labels"][CAP_LABEL] = parts["labels"].pop("cap")
         parts |= {name: Counter(dict(parts[name])) for name in _COUNTERS}
         parts["gains"] = list(parts["gains"])
         return Tally(self.job.measure, **parts)

@@ -1,19 +1,18 @@
 """Reads a run: its figures, with the warnings that belong to them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.values import Number
-from parsheet.results import PlayResult, RaceResult
-from parsheet.rules.ir import Program
-from parsheet.rules.unit import meter_cell
+from parsheet.results import Figure, PlayResult, RaceResult
 from parsheet.simulate import warnings
-from parsheet.simulate.figures import play_result, race_result
-from parsheet.simulate.intervals import Sample, Sum
+from parsheet.simulate.figures import play_result, race_result, widened
+from parsheet.simulate.intervals import Sample
+from parsheet.simulate.meters import Unpaid, unpaid
 from parsheet.simulate.runs import Run, Stream
-from parsheet.simulate.tally import added
+from parsheet.simulate.tally import Tally, added
+from parsheet.simulate.unseen import unseen
 
 _Part = TypeVar("_Part", PlayResult, RaceResult)
 _ALIKE_ROUNDS = 10**7
@@ -34,20 +33,24 @@ def _begun(run: Run) -> list[Stream]:
 
 def sample_of(run: Run) -> Sample:
     streams = [each.tally for each in _begun(run)]
-    return Sample(added(run.job.measure, [run.tally, *streams]), streams)
+    whole = added(run.job.measure, [run.tally, *streams])
+    return Sample(whole, streams, unseen(run.job, whole))
 
 
 def read_race(race: Race, run: Run) -> Reading[RaceResult]:
     return Reading(race_result(sample_of(run), race), list(warnings.arrangements(run.job.program)))
 
 
-def read_play(model: Model, play: Play, run: Run) -> Reading[PlayResult]:
+def read_play(model: Model, play: Play, run: Run, *, for_a_test: bool = False) -> Reading[PlayResult]:
+    """A test knows the true variance, and so needs the sample's means even where no interval can be put on them."""
     program, sample, streams = run.job.program, sample_of(run), _begun(run)
     whole = sample.whole
-    # A meter that is ever won pays out all that it gains, unless a cap takes some of it.
-    won = [name for name in model.jackpots if name in whole.labels and meter_cell(name) in program.memory_names]
-    owed = {name: _left_on_meter(model, play, name, program, sample, streams) for name in won if play.cap is None}
-    result = play_result(sample, program.uses("wager"), owed)
+    if for_a_test:
+        sample = replace(sample, unseen=sample.unseen._replace(unbounded=None))
+    meters = unpaid(model, play, run.job, sample, streams)
+    result = play_result(sample, program.uses("wager"), {name: each.counted for name, each in meters.items()})
+    for name, each in meters.items():
+        result = _with_doubt(result, whole, name, each)
     rare, alike = list(warnings.rare_awards(play.name, program, whole)), list(warnings.sameness(play.name, whole))
     found = [
         *warnings.arrangements(program),
@@ -56,17 +59,16 @@ def read_play(model: Model, play: Play, run: Run) -> Reading[PlayResult]:
         *warnings.unsettled(play.name, model, program, streams),
         *warnings.young_meters(play.name, model, program, whole, len(streams)),
     ]
-    return Reading(result, found, bool(rare or (alike and whole.rounds < _ALIKE_ROUNDS)))
+    return Reading(result, found, bool(rare or sample.unseen.unbounded or (alike and whole.rounds < _ALIKE_ROUNDS)))
 
 
-def _left_on_meter(
-    model: Model, play: Play, jackpot: str, program: Program, sample: Sample, streams: Sequence[Stream]
-) -> Sum:
-    """What a meter gained during the rounds of a tally and did not pay in them."""
-    cell = program.memory_names.index(meter_cell(jackpot))
-    step = model.jackpots[jackpot].contribution * (play.stake or 0)
-    left: dict[int, Number] = {
-        id(each.tally): step * (each.position.memory[cell] - each.first.memory[cell]) for each in streams if each.first
-    }
-    left[id(sample.whole)] = sum(left.values())
-    return lambda tally: left[id(tally)]
+def _with_doubt(result: PlayResult, whole: Tally, jackpot: str, meter: Unpaid) -> PlayResult:
+    def widen(figure: Figure, unit: Number) -> Figure:
+        if figure.low is None or figure.high is None:
+            return figure
+        return replace(figure, low=figure.low - float(meter.less / unit), high=figure.high + float(meter.more / unit))
+
+    labels = dict(result.labels)
+    if own := labels.get(jackpot):
+        labels[jackpot] = replace(own, mean=widen(own.mean, whole.rounds), rtp=own.rtp and widen(own.rtp, whole.staked))
+    return replace(widened(result, whole, widen), labels=labels)

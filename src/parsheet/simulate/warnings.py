@@ -5,12 +5,12 @@ from fractions import Fraction
 from math import ceil
 
 from parsheet.model.game import Model
-from parsheet.model.slot import Slot
 from parsheet.model.values import Number, brief
 from parsheet.results import PlayResult
-from parsheet.rules.ir import Const, Program
+from parsheet.rules.ir import Program
 from parsheet.rules.unit import meter_cell
 from parsheet.runtime.notices import Kind, Notice
+from parsheet.simulate.awards import awards, slots_of
 from parsheet.simulate.figures import central
 from parsheet.simulate.runs import Stream
 from parsheet.simulate.tally import Tally
@@ -18,10 +18,6 @@ from parsheet.simulate.tally import Tally
 _ROUNDS_PER_SKEW = 100
 """A mean is near enough to normal, out to its 99% points, after this many rounds times the squared skewness."""
 _HITS_PER_STREAM = 20
-
-
-def slots_of(program: Program) -> list[Slot]:
-    return [each for each in program.constants() if isinstance(each, Slot)]
 
 
 def arrangements(program: Program) -> Iterator[str]:
@@ -45,7 +41,7 @@ def generosity(name: str, result: PlayResult) -> Iterator[str]:
 def rare_awards(name: str, program: Program, tally: Tally) -> Iterator[str]:
     """An interval rests on the awards that were seen, so it fails where the large ones came seldom or never."""
     second, rounds, short = central(tally, 2), tally.rounds, f"the run of {name!r} is too short for its intervals"
-    top = max(_awards(program), default=0)
+    top = max((each.most for each in awards(program)), default=0)
     top = top if tally.measure.cap is None else min(top, tally.measure.cap)
     if tally.largest is not None and top > tally.largest and (top - tally.largest) ** 2 > second:
         yield (
@@ -60,19 +56,6 @@ def rare_awards(name: str, program: Program, tally: Tally) -> Iterator[str]:
 def sameness(name: str, tally: Tally) -> Iterator[str]:
     if tally.draws and not central(tally, 2):
         yield f"every round of {name!r} came out the same, so its intervals say nothing of results that are rarer"
-
-
-def _awards(program: Program) -> Iterator[Number]:
-    """The pays that can be read off the game without playing it."""
-    for op in program.ops():
-        if op.name == "pay" and isinstance(amount := op.args[0], Const) and isinstance(amount.value, int | Fraction):
-            yield amount.value
-    for slot in slots_of(program) if program.books_windows else ():
-        scale = program.bet if slot.in_bets else 1
-        for table in (slot.line_pays, slot.ways_pays):
-            yield from (pay * scale for pays in table.values() for pay in pays.values())
-        yield from (pattern.pays * scale for pattern in slot.pattern_pays)
-        yield from (pay * program.bet for pays in slot.scatter_pays.values() for pay in pays.values())
 
 
 def unsettled(name: str, model: Model, program: Program, streams: Sequence[Stream]) -> Iterator[str]:

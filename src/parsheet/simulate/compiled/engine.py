@@ -2,10 +2,13 @@
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
+from parsheet.errors import GameError
 from parsheet.machine.generator import MASK, key_of
 from parsheet.machine.ledger import Ledger
 from parsheet.machine.player import MAX_FORKS, Strategy
+from parsheet.model.game import CAP_LABEL
 from parsheet.model.values import Number
 from parsheet.native.code import Code
 from parsheet.native.context import Context, keep
@@ -18,14 +21,18 @@ from parsheet.simulate.compiled.draws import Draws, Forks, batch_sizes, full_dec
 from parsheet.simulate.compiled.generator import State, start_stream
 from parsheet.simulate.compiled.ledger import LARGEST_ROUND, MOST_ROUNDS, Book, Names, Sums, close, discard
 from parsheet.simulate.compiled.windows import Windows
-from parsheet.simulate.interpreted import Interpreted
-from parsheet.simulate.job import BLOCK, Job, Position
+from parsheet.simulate.interpreted import Interpreted, LimitedMachine, Unfinished
+from parsheet.simulate.job import Job, Position
 from parsheet.simulate.tally import Tally
 
 _FINEST_SCALE = 2**30
 _SECONDS_A_ROUND, _SECONDS_A_STEP, _SECONDS_A_QUESTION = 10e-9, 0.5e-9, 15e-6
 _SECONDS_A_BAIL = 200e-6
 _LONGEST_TRIAL = 0.01
+_FIRST_REPLAY = 30_000
+"""The work after which a replay asks whether the round is endless."""
+_ENDLESS_WHEN_FULL = 100_000
+"""A round that has made so many draws and filled the arena is taken for endless."""
 
 
 class Before(Variables):
@@ -42,31 +49,41 @@ class Loop(Variables):
     steps: int
 
 
+class Plan(NamedTuple):
+    """What the loop over rounds is specialised on."""
+
+    entry: Symbol
+    cells: range
+    held: tuple[int, ...]
+    """The cells that may point into the arena."""
+    uses: frozenset[str]
+    cap_row: int
+    block: int
+
+
 @inline
-def play_rounds(
-    key: int, end: int, *, entry: Symbol, cells: range, held: tuple[int, ...], uses: frozenset[str], cap_row: int
-) -> None:
+def play_rounds(key: int, end: int, *, plan: Plan) -> None:
     discard()
     at: int = Loop.round
     full = False
     while at < end and not full and not Run.stopped:
-        if at & BLOCK - 1 == 0:
-            start_stream(key, at // BLOCK)
+        if at % plan.block == 0:
+            start_stream(key, at // plan.block)
         Before.a, Before.b, Before.c, Before.d = State.a, State.b, State.c, State.d
-        for number in cells:
-            set_cell(len(cells) + number, cell(number))
+        for number in plan.cells:
+            set_cell(len(plan.cells) + number, cell(number))
         begin()
-        if "decks" in uses:
+        if "decks" in plan.uses:
             Draws.decks = new_tuple(Draws.full_decks.size)
             shuffle()
-        if "uncounted" in uses:
+        if "uncounted" in plan.uses:
             Draws.uncounted = 0
-        entry()
+        plan.entry()
         if Run.forks >= MAX_FORKS:
             bail()
-        keep(cells=held)
-        draws = Run.forks - (Draws.uncounted if "uncounted" in uses else 0)
-        full = close(draws, cap_row=cap_row, marks="mark" in uses, wagers="wager" in uses)
+        keep(cells=plan.held)
+        draws = Run.forks - (Draws.uncounted if "uncounted" in plan.uses else 0)
+        full = close(draws, cap_row=plan.cap_row, marks="mark" in plan.uses, wagers="wager" in plan.uses)
         at += 1
         Loop.steps += FUEL - Run.fuel
         Loop.round = Shared(at)
@@ -89,7 +106,7 @@ class _UnitLedger(Ledger):
 class _SharedCode:
     """What the threads that play one program share."""
 
-    def __init__(self, program: Program, strategy: Strategy | None) -> None:
+    def __init__(self, program: Program, strategy: Strategy | None, block: int) -> None:
         self.names = Names(program)
         self.windows = Windows(program, self.names)
         self.code = code = Code(program, [Forks(program, strategy).backend, self.names.backend, self.windows.backend])
@@ -105,9 +122,9 @@ class _SharedCode:
             uses.add("uncounted")
         cells = range(len(program.memory))
         held = tuple(at for at in cells if code.kinds.cell(at) & (RATIOS | TUPLES | WINDOWS))
-        cap_row = 0 if program.cap is None else self.names.label("cap") << 3
-        self.statics = {"entry": code.entry, "cells": cells, "held": held, "uses": frozenset(uses), "cap_row": cap_row}
-        self.play = code.compile(play_rounds, **self.statics)
+        cap_row = 0 if program.cap is None else self.names.label(CAP_LABEL) << 3
+        self.plan = Plan(code.entry, cells, held, frozenset(uses), cap_row, block)
+        self.play = code.compile(play_rounds, plan=self.plan)
 
 
 _shared_code = lru_cache(maxsize=4)(_SharedCode)
@@ -117,10 +134,12 @@ class Compiled:
     stretch_seconds = 0.5
 
     def __init__(self, job: Job) -> None:
-        self.job, self.shared = job, _shared_code(job.program, job.strategy)
+        self.job, self.shared = job, _shared_code(job.program, job.strategy, job.block)
         self.context = Context(self.shared.code)
         self.sums = Sums(self.context, self.shared.names)
         self.interpreter = Interpreted(job, self._new_ledger)
+        self._hasty = Interpreted(job, self._new_ledger)
+        self._hasty.player.machine = self._limited = LimitedMachine(job.program, _FIRST_REPLAY)
         self._ledger = _UnitLedger()
         self.replayed = 0
         """How many rounds the interpreter has had to play."""
@@ -159,7 +178,7 @@ class Compiled:
         seconds = (end.round - start.round) * _SECONDS_A_ROUND + steps * _SECONDS_A_STEP + asked * _SECONDS_A_QUESTION
         if not bailed:
             return seconds, end
-        if context[Run, "forks"] >= MAX_FORKS:
+        if self._is_endless():
             return math.inf, end
         replay, after = self.interpreter.trial(end, 1)
         replay += _SECONDS_A_BAIL
@@ -176,6 +195,7 @@ class Compiled:
         """Play in machine code as far as it goes. Gives where that is, and whether the next round bailed out."""
         context = self.context
         context.set(Loop, round=start.round)
+        context.set(Run, forks=0)
         if self.shared.scale > _FINEST_SCALE or context.start(start.memory) is None:
             return start, True
         context.set(State, **dict(zip("abcd", start.state, strict=True)))
@@ -186,11 +206,26 @@ class Compiled:
         return Position(start.seed, reached, context.memory(len(start.memory) if bailed else 0), state), bailed
 
     def _replay(self, tally: Tally, start: Position) -> Position:
+        """The interpreter takes long to find a round endless, so machine code does, and it only names the loop."""
         self.replayed += 1
-        one, end = self.interpreter.play(start, 1)
+        self._limited.left = _FIRST_REPLAY
+        try:
+            one, end = self._hasty.play(start, 1)
+        except Unfinished as unfinished:
+            if self._is_endless():
+                draws = min(self.context[Run, "forks"], MAX_FORKS)
+                raise GameError(f"{unfinished.cause}{draws:,} draws", unfinished.where) from None
+            self._refine_scale()
+            if self.context[Book, "scale"] < self.shared.scale <= _FINEST_SCALE:
+                return start
+            one, end = self.interpreter.play(start, 1)
         tally.add(one)
         self._refine_scale()
         return end
+
+    def _is_endless(self) -> bool:
+        is_full = self.context[Run, "top"] > self.context[Run, "arena_end"]
+        return self.context[Run, "forks"] >= (_ENDLESS_WHEN_FULL if is_full else MAX_FORKS)
 
     def _refine_scale(self) -> None:
         if (scale := math.lcm(self.shared.scale, self._ledger.unit)) <= _FINEST_SCALE:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from threading import Lock
 
+from parsheet.model.game import CAP_LABEL
 from parsheet.model.slot import PAY_KINDS
 from parsheet.model.values import Number, Value, text, tidy
 from parsheet.native.context import Context
@@ -191,7 +192,7 @@ class Names:
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.rows = {(False, kind): at for at, kind in enumerate((*PAY_KINDS, "cap"))}
+        self.rows = {(False, kind): at for at, kind in enumerate((*PAY_KINDS, CAP_LABEL))}
         self._lock = Lock()
 
     def _row(self, is_mark: bool, name: Value) -> int:

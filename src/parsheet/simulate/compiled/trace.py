@@ -3,10 +3,10 @@
 from copy import copy
 
 from parsheet.native.heap import Pages
-from parsheet.native.kernel import Symbol, Variables, Words, kernel
+from parsheet.native.kernel import Variables, Words, kernel
 from parsheet.native.tagged_values import Run
 from parsheet.results import to_float
-from parsheet.simulate.compiled.engine import Compiled, Loop, play_rounds
+from parsheet.simulate.compiled.engine import Compiled, Loop, Plan, play_rounds
 from parsheet.simulate.compiled.ledger import Book, Ending
 from parsheet.simulate.job import Job, Position
 from parsheet.simulate.tally import Tally
@@ -19,13 +19,11 @@ class Trace(Variables):
 
 
 @kernel
-def _trace(
-    key: int, end: int, *, entry: Symbol, cells: range, held: tuple[int, ...], uses: frozenset[str], cap_row: int
-) -> None:
+def _trace(key: int, end: int, *, plan: Plan) -> None:
     first: int = Loop.round
     at = first
     while at < end and not Run.stopped:
-        play_rounds(key, at + 1, entry=entry, cells=cells, held=held, uses=uses, cap_row=cap_row)
+        play_rounds(key, at + 1, plan=plan)
         Trace.gains[at - first] = 0
         if Book.used_count:
             ending = Ending(Book.endings + 8 * Ending.size_of * Book.used[0])
@@ -40,7 +38,7 @@ class Tracer(Compiled):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.shared = copy(self.shared)
-        self.shared.play = self.shared.code.compile(_trace, **self.shared.statics)
+        self.shared.play = self.shared.code.compile(_trace, plan=self.shared.plan)
         self._gains = Pages(_ROOM)
         self.context.set(Trace, gains=self._gains.address)
 
@@ -53,7 +51,7 @@ class Tracer(Compiled):
             found += [each / scale for each in self._gains.words[: at.round - start.round]]
             if bailed:
                 at = self._replay(tally := Tally(self.job.measure), at)
-                found.append(to_float(tally.gains[1]))
+                found += [to_float(tally.gains[1])] * tally.rounds
                 self._take_scale()
             start = at
         return found, start
