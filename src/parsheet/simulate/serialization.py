@@ -48,7 +48,7 @@ def _value(value: Value) -> Any:
     if isinstance(value, Table):
         return {"table": _value(tuple(value.items()))}
     if isinstance(value, Window):
-        wins = tuple((*win[:3], sorted(win.places)) for win in value.wins)
+        wins = tuple((win.kind, win.name, win.amount, sorted(win.places)) for win in value.wins)
         return {"window": _value((value.slot, value.lines, value.paid, value.cells, value.landing, value.win, wins))}
     return {"named": value.name}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from math import ceil
+from math import ceil, floor, log10
 
 from parsheet.model.game import Model
 from parsheet.model.values import Number, brief
@@ -34,8 +34,9 @@ def arrangements(program: Program) -> Iterator[str]:
 
 
 def generosity(name: str, result: PlayResult) -> Iterator[str]:
-    if result.rtp and result.rtp.low is not None and result.rtp.low > 1:
-        yield f"{name!r} returns more than it takes: about {result.rtp.value:.2%}"
+    if result.rtp and result.rtp.value is not None and (result.rtp.low or 0) > 1:
+        digits = max(2, -floor(log10(result.rtp.value - 1)) - 2)
+        yield f"{name!r} returns more than it takes: about {result.rtp.value:.{digits}%}"
 
 
 def rare_awards(name: str, program: Program, tally: Tally) -> Iterator[str]:
