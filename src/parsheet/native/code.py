@@ -25,7 +25,8 @@ class Code:
     def __init__(self, program: Program, backends: Sequence[Backend], entry: Function | None = None) -> None:
         """`entry` is the program's own unless given. It need not be one of the program's functions."""
         self.program = program
-        self.heap = Heap([each.describe for each in backends if each.describe])
+        structs = {form: struct for each in backends for form, struct in each.structs.items()}
+        self.heap = Heap([each.describe for each in backends if each.describe], structs)
         self.questions: list[Callable[..., Value]] = [bail, *PURE.values()]
         self._backends = [*backends, PURE_OPS]
         first = entry or program.functions[program.entry]
@@ -103,15 +104,10 @@ class Code:
             return self._by_backend(site, site.op.name)
         if only(site.kinds[0], WINDOWS):
             return self._by_backend(site, "window_count")
-        out, result = site.out, site.out.local()
-        window, other, done = (out.label() for _ in range(3))
-        out.branch(site.call(_is_window, site.args[0]), window, other)
-        for label, name in ((window, "window_count"), (other, "count")):
-            out.place(label)
-            out.store(result, self._by_backend(site, name))
-            out.jump(done)
-        out.place(done)
-        return out.load(result)
+        test = site.call(_is_window, site.args[0])
+        return site.either(
+            test, lambda: self._by_backend(site, "window_count"), lambda: self._by_backend(site, "count")
+        )
 
     def _by_backend(self, site: Site, name: str) -> str:
         for backend in self._backends:

@@ -7,13 +7,25 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from parsheet.model.values import Value
-from parsheet.native import python_calls
+from parsheet.native import pairs, python_calls
 from parsheet.native.code import Code
 from parsheet.native.heap import NoWord, Pages, fits
 from parsheet.native.kernel import VARIABLES, Variables, cell, inline, set_cell
 from parsheet.native.linker import entrance
 from parsheet.native.python_calls import Memo
-from parsheet.native.tagged_values import BOOL, FAILED, FUEL, INT, MAX_NESTING, MISSING, RATIO, TUPLE, Run, copied
+from parsheet.native.tagged_values import (
+    BOOL,
+    FAILED,
+    FUEL,
+    INT,
+    MAX_NESTING,
+    MISSING,
+    OBJECT,
+    RATIO,
+    TUPLE,
+    Run,
+    copied,
+)
 from parsheet.native.type_inference import kind_of
 
 _ARENA_WORDS = 2**23
@@ -37,6 +49,7 @@ class Context:
         sizes = {
             "variables": VARIABLES + 2 * len(code.program.memory),
             "recent": python_calls.Recent.size_of << python_calls.RECENT_BITS,
+            "pairs": pairs.WORDS,
             "kept": _KEPT_WORDS,
             "spare": _KEPT_WORDS,
             "arena": _ARENA_WORDS,
@@ -56,6 +69,7 @@ class Context:
         self.set(Run, lowest=at["kept"], kept=at["kept"], spare=at["spare"], space=8 * _KEPT_WORDS)
         self.set(Run, arena=at["arena"], arena_end=at["buckets"])
         self.set(Memo, python=python, recent=at["recent"], buckets=at["buckets"], mask=python_calls.FIRST_BUCKETS - 1)
+        self.set(pairs.Index, counts=at["pairs"])
         self.set(Memo, entries=at["entries"], top=at["entries"])
 
     def __getitem__(self, variable: tuple[type[Variables], str]) -> int:
@@ -67,7 +81,7 @@ class Context:
 
     def call(self, address: int, *words: int) -> int | None:
         """Run a kernel of up to four words, without the GIL. None means that it bailed out."""
-        self.set(Run, top=self[Run, "arena"], end=self[Run, "arena_end"], fuel=FUEL, stack=0)
+        self.set(Run, top=self[Run, "arena"], end=self[Run, "arena_end"], fuel=FUEL, stack=0, indexed=0)
         result = entrance()(self._base, address, *words, *[0] * (4 - len(words)))
         if (interrupt := self._interrupt) is not None:
             self._interrupt = None
@@ -106,6 +120,8 @@ class Context:
             return Fraction(self._words[at], self._words[at + 1])
         if tag == TUPLE:
             return tuple(map(self.value, self._words[at + 1 : at + 1 + self._words[at]]))
+        if tag == OBJECT:
+            return self.code.heap.structs[self._words[at + 1]].build(*self.value(self._words[at + 2]))
         raise NoWord
 
     def _place(self, value: Value, depth: int) -> int:
@@ -113,6 +129,8 @@ class Context:
             tag, record = TUPLE, [len(value), *(self._place(each, depth + 1) for each in value)]
         elif isinstance(value, Fraction) and value.denominator > 1 and fits(value):
             tag, record = RATIO, [value.numerator, value.denominator]
+        elif form := self.code.heap.struct_forms.get(type(value)):
+            tag, record = OBJECT, [bool(value), form, self._place(self.code.heap.structs[form].fields(value), depth)]
         elif isinstance(value, tuple):
             raise NoWord
         else:

@@ -3,10 +3,10 @@
 import mmap
 import threading
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from ctypes import addressof, c_char
 from fractions import Fraction
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from parsheet.model.values import Table, Value
 from parsheet.native import tagged_values
@@ -21,6 +21,14 @@ _OVERHEAD_BYTES = 200
 
 Describe: TypeAlias = Callable[["Heap", Value], tuple[int, int] | None]
 """Gives an object its form and the address of its record, or None if it is not this backend's."""
+
+
+class Struct(NamedTuple):
+    """How values of a type turn into a tuple of fields, and back. They are equal if and only if their fields are."""
+
+    type: type
+    fields: Callable[[Value], tuple[Value, ...]]
+    build: Callable[..., Value]
 
 
 class NoWord(Exception):
@@ -41,7 +49,10 @@ def fits(number: int | Fraction) -> bool:
 
 
 class Heap:
-    def __init__(self, describers: Sequence[Describe] = ()) -> None:
+    def __init__(self, describers: Sequence[Describe], structs: Mapping[int, Struct]) -> None:
+        self.structs = structs
+        """By form."""
+        self.struct_forms = {each.type: form for form, each in structs.items()}
         self.values: dict[int, Value] = {tagged_values.NONE: None, tagged_values.UNSET: UNSET}
         """The value of each word that is not a whole number."""
         self.details: dict[int, int] = {}
@@ -104,8 +115,10 @@ class Heap:
             return self.store([value.numerator, value.denominator]) + RATIO
         if isinstance(value, Table):
             return self.store([len(value), TABLE, self._index(value)]) + OBJECT
+        if form := self.struct_forms.get(type(value)):
+            return self.store([bool(value), form, self._word(self.structs[form].fields(value), constant)]) + OBJECT
         described = next(filter(None, (describe(self, value) for describe in self._describers)), (OPAQUE, 0))
-        word = self.store([1, *described]) + OBJECT
+        word = self.store([bool(value), *described]) + OBJECT
         self.details[word] = described[1]
         return word
 

@@ -10,6 +10,7 @@ from parsheet.native.tagged_values import (
     TEXT,
     TRUE,
     TUPLE,
+    Object,
     Ratio,
     Run,
     Text,
@@ -17,6 +18,7 @@ from parsheet.native.tagged_values import (
     allocate,
     boolean,
     burn,
+    is_struct,
     is_whole,
     new_tuple,
 )
@@ -38,6 +40,8 @@ def same(a: int, b: int, depth: int = 0, *, ints: bool = False) -> bool:
 def _same(a: int, b: int, depth: int) -> bool:
     if a & 7 == RATIO:
         return Ratio(a).top == Ratio(b).top and Ratio(a).bottom == Ratio(b).bottom
+    if is_struct(a) and is_struct(b):
+        return Object(a).form == Object(b).form and same(Object(a).detail, Object(b).detail, depth)
     if a & 7 != TUPLE:
         return ask_more(pure("eq"), a, b) == TRUE
     return Tuple(a).size == Tuple(b).size and _first_difference(Tuple(a), Tuple(b), depth) == Tuple(a).size

@@ -1,11 +1,11 @@
 """The backend of the pure ops and the memory."""
 
 from parsheet.model.values import Value
-from parsheet.native import numbers, ordering, tuples
+from parsheet.native import numbers, ordering, pairs, tuples
 from parsheet.native.kernel import bail, cell, inline, set_cell
 from parsheet.native.site import VARIES, Backend, Site
 from parsheet.native.tagged_values import FALSE, NONE, UNSET, boolean, truth
-from parsheet.native.type_inference import WHOLE, only
+from parsheet.native.type_inference import TUPLES, WHOLE, items, only
 from parsheet.rules.operations import PURE
 
 
@@ -44,6 +44,13 @@ def _fstring(site: Site) -> str:
     return site.ask(joined, *(word for word, each in zip(site.args, given, strict=True) if each is VARIES))
 
 
+def counted(site: Site) -> str:
+    """`count` or `contains`."""
+    if site.kinds[0] & site.kinds[1] & TUPLES and only(items(site.kinds[1]), WHOLE):
+        return site.apply(pairs.occurrences, as_bool=site.op.name == "contains")
+    return site.apply(tuples.contains if site.op.name == "contains" else tuples.count)
+
+
 def asked(site: Site) -> str:
     """Leave a pure op to Python."""
     return site.ask(PURE[site.op.name], *site.args)
@@ -56,7 +63,7 @@ PURE_OPS = Backend(
         **{each.__name__: each for each in (numbers.floordiv, numbers.neg, numbers.pos, numbers.invert)},
         **{each.__name__: each for each in (numbers.lshift, numbers.rshift, ordering.min2, ordering.max2)},
         **{each.__name__: each for each in (tuples.sequence, tuples.unpack, tuples.append, tuples.grow)},
-        **{each.__name__: each for each in (tuples.index, tuples.get, tuples.contains, tuples.count)},
+        **{each.__name__: each for each in (tuples.index, tuples.get)},
         **{each.__name__: each for each in (tuples.range_length, tuples.in_range)},
         "pow": numbers.power,
         "abs": numbers.absolute,
@@ -82,6 +89,8 @@ PURE_OPS = Backend(
         "min": lambda site: site.apply(tuples.extreme, largest=False),
         "max": lambda site: site.apply(tuples.extreme, largest=True),
         "find": lambda site: site.apply(tuples.find) if len(site.args) == 2 else asked(site),
+        "count": counted,
+        "contains": counted,
         "one_of": _one_of,
         "fstring": _fstring,
         "fail": lambda site: site.call(bail),

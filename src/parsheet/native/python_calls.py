@@ -13,10 +13,12 @@ from parsheet.native.tagged_values import (
     RATIO,
     TUPLE,
     WINDOW,
+    Object,
     Ratio,
     Tuple,
     burn,
     is_local,
+    is_struct,
 )
 from parsheet.rules.operations import PURE
 
@@ -111,7 +113,7 @@ def ask_more(question: int, first: int, second: int = MISSING, third: int = MISS
 
 @kernel
 def _spell(entry: Entry, word: int, depth: int) -> None:
-    """Add a value to a key. The tag of windows, which have no key, marks where a ratio or a tuple starts."""
+    """Add a value to a key. The tag of windows, which have no key, marks where any other starts."""
     at = entry.size
     if at > _LONGEST_KEY or depth > MAX_NESTING or word & 7 == WINDOW:
         bail()
@@ -119,6 +121,9 @@ def _spell(entry: Entry, word: int, depth: int) -> None:
     if word & 7 == RATIO:
         entry.key[at], entry.size = -8 | WINDOW, at + 3
         entry.key[at + 1], entry.key[at + 2] = Ratio(word).top, Ratio(word).bottom
+    elif is_struct(word):
+        entry.key[at] = -8 * Object(word).form | WINDOW
+        _spell(entry, Object(word).detail, depth)
     elif word & 7 == TUPLE and is_local(word):
         entry.key[at] = Tuple(word).size << 3 | WINDOW
         for each in range(Tuple(word).size):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from parsheet.model.values import Value
-from parsheet.native.heap import Describe, Heap
+from parsheet.native.heap import Describe, Heap, Struct
 from parsheet.native.llvm_text import Listing, literal
 from parsheet.native.python_calls import ask, ask_more
 from parsheet.native.tagged_values import new_tuple
@@ -55,6 +55,17 @@ class Site:
         wanted = {name: known[name] for name in kernel.__kwdefaults__ or () if name in known}
         return self.call(kernel, *self.args, **wanted, **statics)
 
+    def either(self, test: str, yes: Callable[[], str], no: Callable[[], str]) -> str:
+        out, result = self.out, self.out.local()
+        first, second, done = (out.label() for _ in range(3))
+        out.branch(test, first, second)
+        for label, arm in ((first, yes), (second, no)):
+            out.place(label)
+            out.store(result, arm())
+            out.jump(done)
+        out.place(done)
+        return out.load(result)
+
     def tuple_of(self, words: Sequence[str]) -> str:
         made = self.call(new_tuple, len(words))
         for at, word in enumerate(words):
@@ -78,3 +89,5 @@ class Backend:
     writers: Mapping[str, Writer] = field(default_factory=dict)
     """For others, Python that writes their code and gives the word of the result."""
     describe: Describe | None = None
+    structs: Mapping[int, Struct] = field(default_factory=dict)
+    """By form."""

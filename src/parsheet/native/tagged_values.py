@@ -17,6 +17,8 @@ LARGEST = 2**60 - 1
 """Of a whole number, a numerator or a denominator. The least is `~LARGEST`."""
 OPAQUE, TABLE = 0, 1
 """The forms of an object. Backends number theirs from 2."""
+STRUCTS = 16
+"""From this form on, an object is a struct: a value that is no more than a tuple of fields, which is its detail."""
 MAX_NESTING = 64
 FUEL = MAX_STEPS * 2 // 5
 """Twice this must be less than the interpreter allows between forks."""
@@ -44,7 +46,7 @@ class Text(Record, tag=TEXT):
 
 
 class Object(Record, tag=OBJECT):
-    """A table, a slot, a source of draws, or a number too large for a word."""
+    """A table, a slot, a source of draws, a struct, or a number too large for a word."""
 
     truth: int
     form: int
@@ -71,6 +73,8 @@ class Run(Variables):
     """Backends count every fork here."""
     forks_at_refill: int
     stack: int
+    indexed: int
+    """The tuple whose pairs `pairs` has counted, or 0."""
     stopped: Shared
 
 
@@ -79,7 +83,7 @@ def begin() -> None:
     """Start a round, with an empty arena and full fuel."""
     Run.top = Run.arena
     Run.fuel = FUEL
-    Run.forks = Run.forks_at_refill = 0
+    Run.forks = Run.forks_at_refill = Run.indexed = 0
 
 
 @inline
@@ -127,6 +131,18 @@ def new_tuple(size: int) -> Tuple:
     made = Tuple(allocate(size + 1) + TUPLE)
     made.size = size
     return made
+
+
+@inline
+def new_struct(form: int, fields: Tuple, is_true: int) -> int:
+    made = Object(allocate(Object.size_of) + OBJECT)
+    made.truth, made.form, made.detail = is_true, form, fields
+    return made
+
+
+@inline
+def is_struct(word: int) -> bool:
+    return word & 7 == OBJECT and Object(word).form >= STRUCTS
 
 
 @inline
@@ -179,6 +195,8 @@ def copied(word: int, depth: int) -> int:
         ratio = Ratio(allocate(2) + RATIO)
         ratio.top, ratio.bottom = Ratio(word).top, Ratio(word).bottom
         return ratio
+    if is_struct(word):
+        return new_struct(Object(word).form, Tuple(copied(Object(word).detail, depth)), Object(word).truth)
     if word & 7 != TUPLE or depth > MAX_NESTING:
         bail()
     made = new_tuple(Tuple(word).size)

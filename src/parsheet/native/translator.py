@@ -270,7 +270,9 @@ class _Translator:
         return _Word(self.out.load(result))
 
     def call(self, node: ast.Call) -> Any:
-        function, args = self.expression(node.func), [self.expression(each) for each in node.args]
+        function, args = self.expression(node.func), list[Any]()
+        for each in node.args:
+            args += self.expression(each.value) if isinstance(each, ast.Starred) else [self.expression(each)]
         statics = {str(each.arg): self.expression(each.value) for each in node.keywords}
         if _is_address(function):
             return _Word(_text(args[0]), function)

@@ -85,7 +85,9 @@ def _with_unseen(result: PlayResult, sample: Sample) -> PlayResult:
         return replace(result, **changes)
     least, most = unseen.extremes(whole.measure.cap)
     mean = Fraction(whole.paid, whole.rounds)
-    down, up = (mean - least if least else 0), (most - mean if most else 0)
+    # A pay that would move the mean by less than a quarter of its standard error does not harm its coverage.
+    jumps = (mean - least if least else 0), (most - mean if most else 0)
+    down, up = (each if 16 * each**2 > central(whole, 2) else 0 for each in jumps)
     squared = Fraction(max(down, up) ** 2, (result.stake or 1) ** 2 * whole.rounds)
     variance = allowing(result.variance, 0, squared)
     return replace(

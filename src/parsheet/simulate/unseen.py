@@ -57,8 +57,9 @@ def unseen(job: Job, whole: Tally) -> Unseen:
                 most = max(most, cap)
             elif not is_meter:
                 unbounded = label or "win"
+        paid = most if cap is None else min(most, cap)
         # A sum of squares that is too small to hold a pay's own square shows that it never came up.
-        pays += [(label, most)] * (most > largest or (most > 0 and most**2 > squares and label is not None))
+        pays += [(label, most)] * (paid > largest or (paid > 0 and paid**2 > squares and label is not None))
         pays += [(label, least)] * (least < 0 and least**2 > squares)
     return Unseen(tuple(pays), unbounded)
 

@@ -7,8 +7,18 @@ flooded cell by cell.
 
 from parsheet.native.kernel import Bytes, Words, bit_count, inline, plus, select, shifted, times, trailing_zeros
 from parsheet.native.tagged_values import Run, allocate, burn
-from parsheet.simulate.compiled.layout import CLUSTER, Multiplier, Payer, Shape, Window, ones
-from parsheet.simulate.compiled.scoring import gone, multiplier, read, record
+from parsheet.simulate.compiled.layout import CLUSTER, Listed, Payer, Shape, Window, ones
+from parsheet.simulate.compiled.scoring import (
+    add_rows,
+    clear_factors,
+    gone,
+    list_win,
+    multiplier,
+    new_win,
+    read,
+    record,
+    stack_cell,
+)
 
 
 def _all_but_row(shape: Shape, row: int) -> int:
@@ -75,10 +85,15 @@ def score_clusters(window: Window, *, shape: Shape) -> None:
         found[2 * at + 1] = seeds = seeds & ~cluster
         candidates ^= (seeds == 0) << at
         won = select(cluster & ~_board(window, len(boards), shape=shape), payer.pays[bit_count(cluster)], 0)
-        if shape.multipliers:
+        if shape.multipliers and won:
             won = times(won, _cluster_multiplier(window, payer, cluster, shape=shape))
         amount, wins, cleared = plus(amount, won), wins + (won != 0), cleared | select(won, cluster, 0)
-    Run.top = top
+        if shape.lists and won:
+            win = new_win(shape=shape)
+            win.cells[0] = cluster
+            list_win(window, win, payer.name, won, at, trailing_zeros(cluster), kind=CLUSTER)
+    if not shape.lists:
+        Run.top = top
     if shape.tumbles:
         for reel in shape.reels:
             gone(window, shape=shape)[reel] |= cleared >> reel * shape.rows & ones(shape.rows)
@@ -87,11 +102,19 @@ def score_clusters(window: Window, *, shape: Shape) -> None:
 
 @inline
 def _cluster_multiplier(window: Window, payer: Payer, cluster: int, *, shape: Shape) -> int:
-    pays, wilds = window.reels.pays, 0
-    for at in range(shape.multipliers):
-        count = bit_count(cluster & _board(window, len(shape.clusters) + 1 + at, shape=shape))
-        wilds += select(payer.members >> Multiplier(pays.multipliers[at]).symbol & 1, 0, count) << 8 * at
-    return multiplier(pays, wilds) if wilds else 1
+    wilds = cluster & _board(window, len(shape.clusters), shape=shape)
+    clear_factors(window)
+    while wilds:
+        _stack(window, payer, trailing_zeros(wilds) // shape.rows, trailing_zeros(wilds) % shape.rows, shape=shape)
+        wilds &= wilds - 1
+    return multiplier(window)
+
+
+@inline
+def _stack(window: Window, payer: Payer, reel: int, row: int, *, shape: Shape) -> None:
+    symbol = read(window.columns[reel], row, shape=shape)
+    if not payer.members >> symbol & 1:
+        stack_cell(window, symbol, reel, row)
 
 
 @inline
@@ -108,26 +131,38 @@ def _flood(window: Window, *, shape: Shape) -> None:
             for row in range(shape.rows):
                 unseen[(reel + 1) * stride + row] = read(window.columns[reel], row, shape=shape)
         for start in range(stride, size - stride):
-            queue[0], queued, count, wilds, shown = start, 1, 0, 0, 0
+            queue[0], queued, count, shown = start, 1, 0, 0
             while count < queued and payer.fitting >> unseen[start] & 1 | count:
                 at = queue[count]
                 if count == 0:
-                    shown, wilds = 1 << unseen[at], _wild_unit(window, payer, unseen[at])
-                    unseen[at] = shape.blank
+                    shown, unseen[at] = 1 << unseen[at], shape.blank
                 count += 1
                 for other in (at - 1, at + 1, at - stride, at + stride):
                     if payer.fitting >> unseen[other] & 1:
-                        shown, wilds = shown | 1 << unseen[other], wilds + _wild_unit(window, payer, unseen[other])
+                        shown |= 1 << unseen[other]
                         queue[queued], unseen[other] = other, shape.blank
                         queued += 1
             if shown & ~pays.wilds and payer.pays[count]:
-                amount, wins = plus(amount, times(payer.pays[count], multiplier(pays, wilds))), wins + 1
-                for each in range(count if shape.tumbles else 0):
-                    gone(window, shape=shape)[queue[each] // stride - 1] |= 1 << queue[each] % stride
-    Run.top = top
+                amount, wins = plus(amount, _flooded(window, number, queue, count, shape=shape)), wins + 1
+    if not shape.lists:
+        Run.top = top
     record(window, amount, wins, kind=CLUSTER)
 
 
 @inline
-def _wild_unit(window: Window, payer: Payer, symbol: int) -> int:
-    return select(payer.members >> symbol & 1, 0, window.reels.pays.wild_units[symbol])
+def _flooded(window: Window, number: int, cells: Words, count: int, *, shape: Shape) -> int:
+    """What a cluster wins, given its cells' numbers in the grid, the least first."""
+    payer, win = Payer(window.reels.pays.clusters[number]), Listed(new_win(shape=shape) if shape.lists else 0)
+    clear_factors(window)
+    for at in range(count):
+        reel, row = cells[at] // (shape.rows + 1) - 1, cells[at] % (shape.rows + 1)
+        if shape.multipliers:
+            _stack(window, payer, reel, row, shape=shape)
+        if shape.tumbles:
+            gone(window, shape=shape)[reel] |= 1 << row
+        if shape.lists:
+            add_rows(window, win, reel, 1 << row)
+    won = times(payer.pays[count], multiplier(window))
+    if shape.lists:
+        list_win(window, win, payer.name, won, number, cells[0], kind=CLUSTER)
+    return won

@@ -214,6 +214,14 @@ def _one(source: int, without: int, *, form: int) -> int:
 
 
 @inline
+def outcome(source: int) -> int:
+    """One draw from a chance of several outcomes, or else the source itself, which takes no random word."""
+    if source & 7 != OBJECT:
+        return source
+    return _one(source, MISSING, form=SPREAD) if Object(source).form == SPREAD else _one(source, MISSING, form=WEIGHED)
+
+
+@inline
 def _spread_draw(outcomes: Words, total: int) -> int:
     return outcomes[random_below(total)]
 

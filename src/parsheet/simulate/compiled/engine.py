@@ -15,12 +15,14 @@ from parsheet.native.context import Context, keep
 from parsheet.native.kernel import Shared, Symbol, Variables, bail, cell, inline, set_cell
 from parsheet.native.python_calls import Memo
 from parsheet.native.tagged_values import FUEL, Run, begin, new_tuple
-from parsheet.native.type_inference import RATIOS, TUPLES, WINDOWS
+from parsheet.native.type_inference import OBJECTS, RATIOS, TUPLES, WINDOWS
 from parsheet.rules.ir import UNCOUNTED, Program
 from parsheet.simulate.compiled.draws import Draws, Forks, batch_sizes, full_decks, shuffle
 from parsheet.simulate.compiled.generator import State, start_stream
 from parsheet.simulate.compiled.ledger import LARGEST_ROUND, MOST_ROUNDS, Book, Names, Sums, close, discard
+from parsheet.simulate.compiled.queries import Queries
 from parsheet.simulate.compiled.windows import Windows
+from parsheet.simulate.compiled.wins import WINS
 from parsheet.simulate.interpreted import Interpreted, LimitedMachine, Unfinished
 from parsheet.simulate.job import Job, Position
 from parsheet.simulate.tally import Tally
@@ -31,8 +33,8 @@ _SECONDS_A_BAIL = 200e-6
 _LONGEST_TRIAL = 0.01
 _FIRST_REPLAY = 30_000
 """The work after which a replay asks whether the round is endless."""
-_ENDLESS_WHEN_FULL = 100_000
-"""A round that has made so many draws and filled the arena is taken for endless."""
+_DRAWS_WHEN_FULL, _SPINS_WHEN_FULL = 100_000, 20_000
+"""A round that has filled the arena is taken for endless after so many draws, or fewer where they may be spins."""
 
 
 class Before(Variables):
@@ -108,8 +110,10 @@ class _SharedCode:
 
     def __init__(self, program: Program, strategy: Strategy | None, block: int) -> None:
         self.names = Names(program)
-        self.windows = Windows(program, self.names)
-        self.code = code = Code(program, [Forks(program, strategy).backend, self.names.backend, self.windows.backend])
+        queries = Queries(program)
+        self.windows = Windows(program, self.names, queries)
+        backends = (Forks(program, strategy), self.names, self.windows, queries)
+        self.code = code = Code(program, [*(each.backend for each in backends), WINS])
         self.windows.fill(Context(code))
         self.draws = {
             "full_decks": code.heap.word(full_decks(program)),
@@ -121,7 +125,7 @@ class _SharedCode:
         if any(op.name == "choose" or op.detail == UNCOUNTED for op in program.ops()):
             uses.add("uncounted")
         cells = range(len(program.memory))
-        held = tuple(at for at in cells if code.kinds.cell(at) & (RATIOS | TUPLES | WINDOWS))
+        held = tuple(at for at in cells if code.kinds.cell(at) & (RATIOS | TUPLES | OBJECTS | WINDOWS))
         cap_row = 0 if program.cap is None else self.names.label(CAP_LABEL) << 3
         self.plan = Plan(code.entry, cells, held, frozenset(uses), cap_row, block)
         self.play = code.compile(play_rounds, plan=self.plan)
@@ -225,7 +229,8 @@ class Compiled:
 
     def _is_endless(self) -> bool:
         is_full = self.context[Run, "top"] > self.context[Run, "arena_end"]
-        return self.context[Run, "forks"] >= (_ENDLESS_WHEN_FULL if is_full else MAX_FORKS)
+        most = MAX_FORKS if not is_full else _SPINS_WHEN_FULL if self.job.program.uses("spin") else _DRAWS_WHEN_FULL
+        return self.context[Run, "forks"] >= most
 
     def _refine_scale(self) -> None:
         if (scale := math.lcm(self.shared.scale, self._ledger.unit)) <= _FINEST_SCALE:

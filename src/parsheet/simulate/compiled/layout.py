@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from parsheet.model.slot import PAY_KINDS
-from parsheet.native.kernel import Bytes, ByteTail, Record, Tail, Words
-from parsheet.native.tagged_values import WINDOW
+from parsheet.native.kernel import Bytes, ByteTail, Record, Tail, Words, bail, inline
+from parsheet.native.tagged_values import STRUCTS, WINDOW, detail
 
 SLOT = 8
 """The form of a slot's object."""
+LAYER, WIN, FROZEN_WINDOW = range(STRUCTS, STRUCTS + 3)
 LINE, WAYS, CLUSTER, COUNT, SCATTER = range(len(PAY_KINDS))
 MOST_SYMBOLS = 62
 """Sets of symbols are masks, with room for two more: any other text, and no symbol at all."""
@@ -61,6 +62,33 @@ class Shape:
     counted: tuple[tuple[int, int], ...]
     """The kind of win and the number of the name, for each pay by count."""
     tumbles: bool
+    independent: bool
+    """Whether each cell is drawn by itself."""
+    valued: bool
+    """Whether any symbol has values, in any slot."""
+    by_value: bool
+    holds: bool
+    lists: bool
+    """Whether single wins are kept."""
+
+    @property
+    def reels_a_word(self) -> int:
+        return 64 // self.rows
+
+    @property
+    def mask_words(self) -> range:
+        """A mask of cells has a bit for each, by reel and then row, and no reel is split between words."""
+        return range(-(-len(self.over) // self.reels_a_word))
+
+    def reels_in(self, word: int) -> range:
+        return self.reels[word * self.reels_a_word :][: self.reels_a_word]
+
+    def start(self, reel: int) -> int:
+        return reel // self.reels_a_word * 64 + reel % self.reels_a_word * self.rows
+
+    @property
+    def cell_count(self) -> int:
+        return self.start(self.reels[-1]) + self.rows
 
     @property
     def reels(self) -> range:
@@ -109,11 +137,12 @@ class Shape:
             "height": 1,
             "counts": len(self.count_words),
             "symbols": words_for(self.rows),
+            "valued": self.valued,
             "read": words_for(self.rows) if self.expands else 0,
             "probes": len(self.chunks) * len(self.probe_words),
             "fits": len(self.ways_words),
             "stand_ins": len(self.ways_words),
-            "boards": (len(self.clusters) + 1 + self.multipliers) * self.has_boards,
+            "boards": (len(self.clusters) + 1) * self.has_boards,
             "end": 0,
         }
         starts, start = {}, 0
@@ -134,15 +163,20 @@ class Column(Record):
 
 
 class Multiplier(Record):
+    number: int
     symbol: int
-    times: int
     each: int
     adds: int
+    expands: int
+    by_value: int
+    times: Tail
+    """By reel."""
 
 
 class Payer(Record):
     """A symbol or group that pays by ways, by clusters or by count."""
 
+    name: int
     members: int
     fitting: int
     pays: Tail
@@ -157,15 +191,25 @@ class Pays(Record):
     rows: Bytes
     """By line and reel."""
     placings: int
-    placings_end: int
+    placing_count: int
     line_wins: Words
     wilds: int
     expanding: Bytes
     """The first that a reel shows fills it. They end with a blank."""
-    wild_units: Words
-    """By symbol. Wilds that multiply a win are counted in a byte each of one word: this is what one adds."""
+    never_alone: int
+    by_value: int
     multiplier_count: int
-    multipliers: Words
+    adding: int
+    """A mask of the multipliers, by number, that add up."""
+    by_symbol: Words
+    """A `Multiplier`, or 0."""
+    starts: Words
+    """By reel: its first bit in a mask of cells."""
+    mask_words: int
+    places: Words
+    """By such a bit: the pair of its reel and row."""
+    kinds: Words
+    """The text of each kind of win."""
     ways: Words
     clusters: Words
     counted: Words
@@ -186,6 +230,9 @@ class Reel(Record):
     """1 if a top reel adds a cell to it."""
     heights: int
     """Those that it may show, as a mask."""
+    height: int
+    symbol: int
+    """Where cells are drawn by themselves: the sources of these two, for `draws.outcome`."""
 
 
 class Reels(Record):
@@ -197,11 +244,30 @@ class Reels(Record):
     lines: int
     symbols_at: int
     texts: Words
+    shape: int
+    """The word of the slot's `shape`."""
+    valued: int
+    """A mask of the symbols that have values in any slot."""
+    own_valued: int
+    values: Words
+    """By symbol, the source of its values, for `draws.outcome`."""
     reels: Tail
     """`Reel` records, one after another, with the top reel's last."""
 
 
-class Window(Record, tag=WINDOW, amounts=5, wins=5, counts=MOST_NAMES // 8):
+class Listed(Record):
+    """A single win."""
+
+    next: "Listed"
+    order: int
+    kind: int
+    number: int
+    name: int
+    amount: int
+    cells: Tail
+
+
+class Window(Record, tag=WINDOW, factors=MOST_MULTIPLIERS, amounts=5, wins=5, counts=MOST_NAMES // 8):
     slot: int
     reels: Reels
     lines: int
@@ -215,8 +281,34 @@ class Window(Record, tag=WINDOW, amounts=5, wins=5, counts=MOST_NAMES // 8):
     """A mask of the kinds of win that it has. Only those have an amount and a number of wins."""
     cleared: int
     """The symbols that a tumble removes wherever they are."""
+    times: int
+    scatters: int
+    """1 if its scatters count, as they do on a spin."""
+    values: Words
+    listed: Listed
+    factors: Tail
+    """For each wild that multiplies: what its cells come to in the win that is being worked out, or 0."""
     amounts: Tail
     wins: Tail
     counts: ByteTail
     columns: Tail
     """For each reel. Then, for each reel, a mask of the rows that a tumble removes."""
+
+
+@inline
+def as_window(word: int) -> Window:
+    if word & 7 != WINDOW:
+        bail()
+    return Window(word)
+
+
+@inline
+def as_reels(slot: int) -> Reels:
+    if not detail(slot, SLOT):
+        bail()
+    return Reels(detail(slot, SLOT))
+
+
+@inline
+def reel_of(reels: Reels, number: int) -> Reel:
+    return Reel(reels.reels + 8 * Reel.size_of * number)

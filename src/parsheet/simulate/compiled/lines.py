@@ -2,7 +2,8 @@
 
 Every way for a line to pay is a *placing*: a set of symbols for each reel. The loosest of them are the *probes*. A
 column has a bit for each probe and line, so a few ANDs across the reels tell which lines may win at all. Only those
-are read, and what each row of symbols pays is worked out once and then looked up.
+are read, and what each row of symbols pays is worked out once and then looked up. Where that depends on the
+cells' values, or the win's name is wanted, what is looked up is which placings fit.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -11,8 +12,10 @@ from typing import NamedTuple
 from parsheet.model.slot import Slot, pay_for
 from parsheet.model.values import Number
 from parsheet.native.kernel import (
+    Bytes,
     Record,
     Tail,
+    Variables,
     Words,
     inline,
     kernel,
@@ -24,13 +27,24 @@ from parsheet.native.kernel import (
     trailing_zeros,
 )
 from parsheet.native.tagged_values import Run, allocate, burn
-from parsheet.simulate.compiled.layout import LINE, Pays, Shape, Window
-from parsheet.simulate.compiled.scoring import gone, multiplier, read, record
+from parsheet.simulate.compiled.layout import LINE, Shape, Window
+from parsheet.simulate.compiled.scoring import (
+    add_rows,
+    clear_factors,
+    gone,
+    list_win,
+    multiplier,
+    new_win,
+    read,
+    record,
+    stack_cell,
+)
 
 ANYTHING = 2**64 - 1
 
 
 class Placed(NamedTuple):
+    name: str
     pays: Number
     wanted: dict[int, str]
     """The name at each position that takes part, in the order of reading."""
@@ -50,12 +64,16 @@ def placings(slot: Slot, mask: Callable[[Iterable[str]], int]) -> Iterator[Place
             for end in range(start + 1, size + 1):
                 if amount := pay_for(pays, end - start):
                     wanted, other = dict.fromkeys(range(start, end), name), ANYTHING ^ mask(slot.fitting(name))
-                    yield Placed(amount, wanted, allowed(wanted, {start - 1: other, end: other}), end - start == size)
+                    yield Placed(
+                        name, amount, wanted, allowed(wanted, {start - 1: other, end: other}), end - start == size
+                    )
     for pattern in slot.pattern_pays:
         named = {at: name for at, name in enumerate(pattern.match) if name is not None}
         for wanted in _arrangements(list(named.values()), range(size)) if pattern.any_order else [named]:
             if pattern.pays:
-                yield Placed(pattern.pays, wanted, allowed(wanted, {}), pattern.any_order or size - 1 in named)
+                yield Placed(
+                    pattern.name, pattern.pays, wanted, allowed(wanted, {}), pattern.any_order or size - 1 in named
+                )
 
 
 def _arrangements(
@@ -89,6 +107,7 @@ def probes(slot: Slot, placed: list[Placed]) -> list[tuple[int, ...]]:
 
 
 class Placing(Record):
+    name: int
     pays: int
     spots: int
     spans: int
@@ -96,57 +115,103 @@ class Placing(Record):
     """For each position, those allowed. Then, for each, those that count as themselves."""
 
 
+class Line(Variables):
+    """More about the last line that was worked out."""
+
+    name: int
+    fitting: int
+    """A mask of the placings that fit it, by their number modulo `_MASKED`."""
+
+
+_MASKED = 63
+
+
 @inline
-def _best(pays: Pays, line: Words, reels: int, backwards: int) -> int:
+def _fits(placing: Placing, symbols: Words, reels: int, backwards: int) -> bool:
+    at = 0
+    while at < reels and placing.symbols[at] >> symbols[select(backwards, reels - 1 - at, at)] & 1:
+        at += 1
+    return at == reels
+
+
+@inline
+def _best(window: Window, symbols: Words, rows: Bytes, backwards: int, tried: int) -> int:
     """The best reading from one end, as its amount, whether it spans all reels, and a mask of its reels."""
-    best = best_rank = fair = fair_rank = any_own = 0
-    placing = Placing(pays.placings)
-    while placing < pays.placings_end:
-        at = spots = wilds = 0
-        borrowed = all_wild = 1
-        while at < reels:
-            reel = select(backwards, reels - 1 - at, at)
-            if not placing.symbols[at] >> line[reel] & 1:
-                break
-            if placing.spots >> at & 1:
-                itself = placing.symbols[reels + at] >> line[reel] & 1
-                wilds += select(itself, 0, pays.wild_units[line[reel]])
-                borrowed &= itself ^ 1
-                all_wild &= pays.wilds >> line[reel]
-                spots |= 1 << reel
-            at += 1
-        if at == reels:
-            own, amount = all_wild & (borrowed ^ 1), times(placing.pays, multiplier(pays, wilds))
+    pays, reels = window.reels.pays, window.reels.count
+    best = best_rank = best_name = fair = fair_rank = fair_name = any_own = 0
+    for first in range(0, pays.placing_count, _MASKED):
+        left = tried & (1 << min(_MASKED, pays.placing_count - first)) - 1
+        while left:
+            number = trailing_zeros(left)
+            left &= left - 1
+            placing = Placing(pays.placings + 8 * (Placing.size_of + 2 * reels) * (first + number))
+            if not _fits(placing, symbols, reels, backwards):
+                continue
+            Line.fitting |= 1 << number
+            clear_factors(window)
+            spots, shown, borrowed, wanted = 0, 0, 1, placing.spots
+            while wanted:
+                at = trailing_zeros(wanted)
+                wanted &= wanted - 1
+                reel = select(backwards, reels - 1 - at, at)
+                spots, shown = spots | 1 << reel, shown | 1 << symbols[reel]
+                if placing.symbols[reels + at] >> symbols[reel] & 1:
+                    borrowed = 0
+                else:
+                    stack_cell(window, symbols[reel], reel, rows[reel])
+            if borrowed and shown & pays.never_alone:
+                continue
+            own, amount = (shown & ~pays.wilds == 0) & (borrowed ^ 1), times(placing.pays, multiplier(window))
             found, rank = times(amount, 2 << reels) | placing.spans << reels | spots, 2 * amount + own
             any_own |= own
             if rank > best_rank:
-                best, best_rank = found, rank
+                best, best_rank, best_name = found, rank, placing.name
             if rank > fair_rank and not borrowed:
-                fair, fair_rank = found, rank
-        placing = Placing(placing.symbols + 16 * reels)
+                fair, fair_rank, fair_name = found, rank, placing.name
+    Line.name = select(any_own, fair_name, best_name)
     return select(any_own, fair, best)
 
 
 @kernel
-def _line_win(pays: Pays, line: Words, reels: int, directions: int) -> int:
+def _line_win(window: Window, symbols: Words, rows: Bytes, directions: int, tried: int) -> int:
     """As `_best`, but for the line as a whole, and with the bit for spanning always set, so that it is never 0."""
-    first = second = 0
+    first = second = name = Line.fitting = 0
     for backwards in range(2):
         if directions >> backwards & 1:
-            first, second = second, _best(pays, line, reels, backwards)
-    spans = 1 << reels
+            name = Line.name
+            first, second = second, _best(window, symbols, rows, backwards, tried)
+    spans = 1 << window.reels.count
+    if first & second & spans and second // spans > first // spans:
+        return second
+    Line.name = select(first, name, Line.name)
     if first & second & spans:
-        return select(second >> reels > first >> reels, second, first)
+        return first
     return plus(first & -2 * spans, second & -2 * spans) | spans | (first | second) & spans - 1
 
 
 @inline
-def _worked_out(window: Window, line: int, *, shape: Shape) -> int:
-    top, symbols, pays = Run.top, allocate(len(shape.reels)), window.reels.pays
+def _worked_out(window: Window, line: int, tried: int, *, shape: Shape) -> int:
+    top, symbols, rows = Run.top, allocate(len(shape.reels)), Bytes(window.reels.pays.rows + line * len(shape.reels))
     for reel in shape.reels:
-        symbols[reel] = read(window.columns[reel], pays.rows[line * len(shape.reels) + reel], shape=shape)
-    found = _line_win(pays, symbols, len(shape.reels), _DIRECTIONS[shape.direction])
+        symbols[reel] = read(window.columns[reel], rows[reel], shape=shape)
+    found = _line_win(window, symbols, rows, _DIRECTIONS[shape.direction], tried)
     Run.top = top
+    return found
+
+
+@inline
+def _looked_up(window: Window, line: int, *, shape: Shape) -> int:
+    pays, key, shown = window.reels.pays, 0, 0
+    for reel in shape.reels:
+        symbol = read(window.columns[reel], pays.rows[line * len(shape.reels) + reel], shape=shape)
+        key, shown = key + symbol * shape.blank ** (len(shape.reels) - 1 - reel), shown | 1 << symbol
+    known = pays.line_wins[key]
+    if likely(known > 0):
+        return known
+    found = _worked_out(window, line, select(known, known, -1), shape=shape)
+    if not known:
+        varies = Line.fitting and (shape.lists or shown & pays.by_value)
+        pays.line_wins[key] = select(varies, Line.fitting | 1 << _MASKED, found)
     return found
 
 
@@ -183,18 +248,18 @@ def score_lines(window: Window, *, shape: Shape) -> None:
             lines &= lines - 1
             rows = [pays.rows[line * len(shape.reels) + reel] for reel in shape.reels]
             if shape.remembers_lines:
-                key = 0
-                for reel in shape.reels:
-                    key += read(columns[reel], rows[reel], shape=shape) * shape.blank ** (len(columns) - 1 - reel)
-                found = pays.line_wins[key]
-                if not likely(found != 0):
-                    pays.line_wins[key] = found = _worked_out(window, line, shape=shape)
+                found = _looked_up(window, line, shape=shape)
             else:
-                found = _worked_out(window, line, shape=shape)
+                found = _worked_out(window, line, -1, shape=shape)
                 burn(300)
             amount = plus(amount, found >> len(columns) + 1)
             wins += found >> len(columns) > 1
             if shape.tumbles:
                 for reel in shape.reels:
                     gone(window, shape=shape)[reel] |= (found >> reel & 1) << rows[reel]
+            if shape.lists and found >> len(columns) > 1:
+                win = new_win(shape=shape)
+                for reel in shape.reels:
+                    add_rows(window, win, reel, (found >> reel & 1) << rows[reel])
+                list_win(window, win, Line.name, found >> len(columns) + 1, line, 0, kind=LINE)
     record(window, amount, wins, kind=LINE)

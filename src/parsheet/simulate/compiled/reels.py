@@ -11,31 +11,33 @@ from parsheet.native.kernel import (
     kernel,
     plus,
     select,
+    trailing_zeros,
 )
+from parsheet.native.ordering import same
 from parsheet.native.python_calls import ask
-from parsheet.native.tagged_values import TUPLE, WINDOW, Object, Tuple, allocate, new_tuple
+from parsheet.native.tagged_values import NONE, TUPLE, WINDOW, Object, Tuple, allocate, new_tuple
+from parsheet.simulate.compiled.cell_values import draw_values, no_values, valued_cells
 from parsheet.simulate.compiled.clusters import score_clusters
+from parsheet.simulate.compiled.draws import outcome
 from parsheet.simulate.compiled.generator import first_above, random_word, settle
+from parsheet.simulate.compiled.layers import fields_of, reel_in, row_in, symbol_in
 from parsheet.simulate.compiled.layout import (
     COUNT,
     SCATTER,
     Column,
+    Listed,
     Payer,
     Pays,
     Reel,
     Reels,
     Shape,
     Window,
+    reel_of,
     words_for,
 )
 from parsheet.simulate.compiled.lines import score_lines
-from parsheet.simulate.compiled.scoring import gone, record
+from parsheet.simulate.compiled.scoring import add_rows, gone, list_win, new_win, record
 from parsheet.simulate.compiled.ways import score_ways
-
-
-@inline
-def reel_of(reels: Reels, number: int) -> Reel:
-    return Reel(reels.reels + 8 * Reel.size_of * number)
 
 
 @kernel
@@ -82,6 +84,8 @@ def _new_window(slot: int, lines: int, top: int, *, shape: Shape) -> Window:
     window = Window(allocate(Window.size_of + 2 * len(shape.reels)) + WINDOW)
     window.slot, window.reels, window.lines, window.top = slot, Reels(Object(slot).detail), lines, top
     window.cells = window.kinds = window.win = 0
+    if shape.lists:
+        window.listed = Listed(0)
     return window
 
 
@@ -94,6 +98,7 @@ def _new_column(window: Window, reel: int, shown: Bytes, position: int, height: 
 
 @inline
 def _score(window: Window, *, shape: Shape, scatters: bool) -> None:
+    window.scatters = scatters
     columns = [Words(window.columns[reel]) for reel in shape.reels]
     counts = [sum(column[shape.at["counts"] + word] for column in columns) for word in shape.count_words]
     for word in shape.count_words:
@@ -110,6 +115,8 @@ def _score(window: Window, *, shape: Shape, scatters: bool) -> None:
             amount, wins = plus(amount, won), wins + (won != 0)
             if shape.tumbles and kind == COUNT:
                 window.cleared |= select(won, payer.members, 0)
+            if shape.lists and won:
+                _list_by_count(window, number, won, shape=shape, kind=kind)
         record(window, amount, wins, kind=kind)
     if shape.probes:
         score_lines(window, shape=shape)
@@ -117,6 +124,19 @@ def _score(window: Window, *, shape: Shape, scatters: bool) -> None:
         score_ways(window, shape=shape)
     if shape.clusters:
         score_clusters(window, shape=shape)
+
+
+@kernel
+def _list_by_count(window: Window, number: int, won: int, *, shape: Shape, kind: int) -> None:
+    payer, win = Payer(window.reels.pays.counted[number]), new_win(shape=shape)
+    for reel in range(len(shape.reels)):
+        add_rows(window, win, reel, _rows_of(window.columns[reel], payer.members, shape=shape))
+    list_win(window, win, payer.name, won, number, 0, kind=kind)
+
+
+@inline
+def _rows_of(column: int, symbols: int, *, shape: Shape) -> int:
+    return sum((symbols >> Bytes(column)[8 * shape.at["symbols"] + row] & 1) << row for row in shape.each_row)
 
 
 def _kinds_by_count(shape: Shape, scatters: bool) -> list[int]:
@@ -135,7 +155,7 @@ def _stop(reel: Reel, drawn: int, *, shape: Shape) -> int:
 
 
 @kernel
-def spin(slot: int, lines: int, *, shape: Shape) -> Window:
+def spin(slot: int, lines: int, held: int, *, shape: Shape) -> Window:
     """One word stops several reels: what is left over from each, as a fraction, stops the next."""
     window = _new_window(slot, lines, 0, shape=shape)
     reels = window.reels
@@ -154,8 +174,38 @@ def spin(slot: int, lines: int, *, shape: Shape) -> Window:
         column, shown = Column(window.columns[number]), _copy_of_symbols(window.columns[number], shape=shape)
         shown[0] = reel_of(reels, len(shape.reels)).strip[window.top + place]
         _new_column(window, number, shown, column.position, column.height, shape=shape)
+    for number in range(len(shape.reels) if shape.independent else 0):
+        reel, shown = reel_of(reels, number), Bytes(allocate(words_for(shape.rows)))
+        height = outcome(reel.height) >> 3
+        for row in range(height):
+            shown[row] = outcome(reel.symbol) >> 3
+        _new_column(window, number, shown, 0, height, shape=shape)
+    known = _hold(window, fields_of(held), shape=shape) if shape.holds and held != NONE else 0
+    if shape.valued:
+        draw_values(window, Words(known), shape=shape)
     _score(window, shape=shape, scatters=True)
     return window
+
+
+@inline
+def _hold(window: Window, layer: Tuple, *, shape: Shape) -> Words:
+    """Lay a layer's cells over the window's, and give their values."""
+    if not same(layer.items[0], window.reels.shape):
+        bail()
+    pays, at, values = window.reels.pays, 1, Words(no_values(shape=shape) if shape.valued else 0)
+    while at < layer.size:
+        reel = reel_in(layer.items[at])
+        column, shown = Column(window.columns[reel]), _copy_of_symbols(window.columns[reel], shape=shape)
+        while at < layer.size and reel_in(layer.items[at]) == reel:
+            row, symbol, value = row_in(layer.items[at]), symbol_in(layer.items[at]), layer.items[at + 1]
+            if row >= column.height or (shape.by_value and pays.by_value >> symbol & 1 and (value & 7 or value < 8)):
+                bail()
+            shown[row] = symbol
+            if shape.valued:
+                values[pays.starts[reel] + row] = value
+            at += 2
+        _new_column(window, reel, shown, column.position, column.height, shape=shape)
+    return values
 
 
 def _topped(shape: Shape) -> list[int]:
@@ -173,10 +223,7 @@ def _copy_of_symbols(column: int, *, shape: Shape) -> Bytes:
 @inline
 def _removed(old: Window, reel: int, symbols: int, *, shape: Shape) -> int:
     """A mask of the rows of a reel that a tumble takes away."""
-    rows, shown = gone(old, shape=shape)[reel], Bytes(old.columns[reel] + 8 * shape.at["symbols"])
-    if symbols:
-        rows |= sum((symbols >> shown[row] & 1) << row for row in shape.each_row)
-    return rows
+    return gone(old, shape=shape)[reel] | (_rows_of(old.columns[reel], symbols, shape=shape) if symbols else 0)
 
 
 @kernel
@@ -192,11 +239,13 @@ def tumble(old: Window, also: int, *, shape: Shape) -> Window:
         window.columns[number] = column
         if removed | slid & topped:
             reel, at = reel_of(reels, number), bit_count(removed)
-            position = column.position - at
+            position = 0 if shape.independent else column.position - at
             while position < 0:
                 position += reel.length
-            for word in range(words_for(shape.rows)):
+            for word in range(0 if shape.independent else words_for(shape.rows)):
                 Words(shown)[word] = Words(reel.strip + position - topped)[word]
+            for fresh in range(at if shape.independent else 0):
+                shown[fresh] = outcome(reel.symbol) >> 3
             for row in shape.each_row:
                 shown[topped + at] = Bytes(column)[8 * shape.at["symbols"] + row]
                 at += (removed | topped) >> row & 1 ^ 1
@@ -205,8 +254,37 @@ def tumble(old: Window, also: int, *, shape: Shape) -> Window:
             _new_column(window, number, shown, position, column.height, shape=shape)
         elif topped:
             tops = Bytes(tops + 1)
+    if shape.valued:
+        draw_values(window, _carried(old, symbols, shape=shape), shape=shape)
     _score(window, shape=shape, scatters=False)
     return window
+
+
+@inline
+def _carried(old: Window, symbols: int, *, shape: Shape) -> Words:
+    """The values that a tumble keeps, in their new places; or 0 if the old window had none."""
+    masks = [valued_cells(old, shape=shape, word=word) for word in shape.mask_words]
+    values = Words(0)
+    for word in shape.mask_words:
+        cells = masks[word]
+        while cells:
+            bit = trailing_zeros(cells)
+            cells &= cells - 1
+            reel, row = word * shape.reels_a_word + bit // shape.rows, bit % shape.rows
+            removed = _removed(old, reel, symbols, shape=shape) >> row
+            if not values:
+                values = no_values(shape=shape)
+            if not removed & 1 and not (any(shape.over) and row < reel_of(old.reels, reel).topped):
+                values[64 * word + bit + bit_count(removed)] = old.values[64 * word + bit]
+    kept = 0
+    for over in _topped(shape):
+        if not _removed(old, over, symbols, shape=shape) & 1:
+            if Words(old.columns[over])[shape.at["valued"]] >> shape.start(over) % 64 & 1:
+                for place, target in enumerate(_topped(shape)):
+                    if place == kept:
+                        values[shape.start(target)] = old.values[shape.start(over)]
+            kept += 1
+    return values
 
 
 @inline
@@ -239,6 +317,10 @@ def show(slot: int, lines: int, given: Tuple, question: int, *, shape: Shape) ->
         for row in range(values.size):
             pair = Tuple(ask(question, values.items[row]))
             texts.items[row], shown[row] = pair.items[0], pair.items[1] >> 3
+            if window.reels.own_valued >> shown[row] & 1:
+                bail()
         _new_column(window, number, shown, 0, values.size, shape=shape)
+    if shape.valued:
+        draw_values(window, Words(0), shape=shape)
     _score(window, shape=shape, scatters=False)
     return window

@@ -13,8 +13,20 @@ from parsheet.native.kernel import (
     trailing_zeros,
 )
 from parsheet.native.tagged_values import burn
-from parsheet.simulate.compiled.layout import WAYS, Column, Payer, Shape, Window
-from parsheet.simulate.compiled.scoring import gone, multiplier, read, record
+from parsheet.simulate.compiled.layout import WAYS, Column, Listed, Payer, Shape, Window
+from parsheet.simulate.compiled.scoring import (
+    add_rows,
+    cell_times,
+    clear_factors,
+    gone,
+    list_win,
+    multiplier,
+    multiplier_of,
+    new_win,
+    read,
+    record,
+    stack,
+)
 
 _HIGH_BITS, _LOW_BITS = 0x8080808080808080, 0x7F7F7F7F7F7F7F7F
 
@@ -48,30 +60,33 @@ def score_ways(window: Window, *, shape: Shape) -> None:
             bit = trailing_zeros(candidates)
             candidates &= candidates - 1
             reels = sum((shown[reel] >> bit & 1) << reel for reel in shape.reels)
-            won = _symbol_win(window, 8 * word + (bit >> 3), reels, shape=shape)
+            number, win = 8 * word + (bit >> 3), Listed(new_win(shape=shape) if shape.lists else 0)
+            won = _symbol_win(window, number, reels, win, shape=shape)
+            if shape.lists and won:
+                list_win(window, win, Payer(window.reels.pays.ways[number]).name, won, number, 0, kind=WAYS)
             amount, wins = plus(amount, won), wins + (won != 0)
     record(window, amount, wins, kind=WAYS)
 
 
 @inline
-def _symbol_win(window: Window, number: int, reels: int, *, shape: Shape) -> int:
+def _symbol_win(window: Window, number: int, reels: int, win: Listed, *, shape: Shape) -> int:
     """`reels` is a mask of those on which something fits the symbol."""
     if shape.direction == "any":
         won = 0
         while reels:
             run = reels & ~(reels + (reels & -reels))
-            won, reels = plus(won, _run_win(window, number, run, shape=shape)), reels ^ run
+            won, reels = plus(won, _run_win(window, number, run, win, shape=shape)), reels ^ run
         return won
     left = reels & ~(reels + 1)
     right = reels & -1 << 64 - leading_zeros(reels ^ 2 ** len(shape.reels) - 1)
     if shape.direction == "both":
         right = select(left == right, 0, right)
-        return plus(_run_win(window, number, left, shape=shape), _run_win(window, number, right, shape=shape))
-    return _run_win(window, number, left if shape.direction == "left" else right, shape=shape)
+        return plus(_run_win(window, number, left, win, shape=shape), _run_win(window, number, right, win, shape=shape))
+    return _run_win(window, number, left if shape.direction == "left" else right, win, shape=shape)
 
 
 @inline
-def _run_win(window: Window, number: int, run: int, *, shape: Shape) -> int:
+def _run_win(window: Window, number: int, run: int, win: Listed, *, shape: Shape) -> int:
     payer = Payer(window.reels.pays.ways[number])
     ways = borrowed = 1
     stand_ins = 0
@@ -82,35 +97,45 @@ def _run_win(window: Window, number: int, run: int, *, shape: Shape) -> int:
         stand_ins |= select(inside, column[8 * shape.at["stand_ins"] + number], 0)
     ways -= borrowed
     if shape.multipliers and stand_ins:
-        ways = _multiplied_ways(window, payer, run, 0, 0, shape=shape)
+        clear_factors(window)
+        ways = _multiplied_ways(window, payer, run, 0, shape=shape)
     won = times(ways, payer.pays[bit_count(run)])
-    if shape.tumbles and won:
+    if (shape.tumbles or shape.lists) and won:
         while run:
             at = trailing_zeros(run)
             run &= run - 1
             rows = [payer.fitting >> read(window.columns[at], row, shape=shape) & 1 for row in shape.each_row]
-            gone(window, shape=shape)[at] |= sum(rows[row] << row for row in shape.each_row)
+            fitting = sum(rows[row] << row for row in shape.each_row)
+            if shape.tumbles:
+                gone(window, shape=shape)[at] |= fitting
+            if shape.lists:
+                add_rows(window, win, at, fitting)
     return won
 
 
 @kernel
-def _multiplied_ways(window: Window, payer: Payer, run: int, wilds: int, real: int, *, shape: Shape) -> int:
-    """The ways through the reels of `run`, each times its multiplier, after a start with these wilds in it."""
-    pays = window.reels.pays
+def _multiplied_ways(window: Window, payer: Payer, run: int, real: int, *, shape: Shape) -> int:
+    """The ways through the reels of `run`, each times its multiplier, after a start whose wilds are stacked."""
     if run == 0:
-        return multiplier(pays, wilds) if real else 0
+        return multiplier(window) if real else 0
     burn(50)
-    column, shown, members = Column(window.columns[trailing_zeros(run)]), 0, 0
+    reel, rest = trailing_zeros(run), run & run - 1
+    column, members, wilds = Column(window.columns[reel]), 0, 0
     for row in range(column.height):
-        shown |= 1 << read(column, row, shape=shape)
         members += payer.members >> read(column, row, shape=shape) & 1
-    rest, stand_ins = run & run - 1, shown & payer.fitting & ~payer.members
-    ways = times(members, _multiplied_ways(window, payer, rest, wilds, 1, shape=shape)) if members else 0
-    while stand_ins:
-        wild, copies = trailing_zeros(stand_ins), 0
-        stand_ins &= stand_ins - 1
+        wilds |= ((payer.fitting & ~payer.members) >> read(column, row, shape=shape) & 1) << row
+    ways = times(members, _multiplied_ways(window, payer, rest, 1, shape=shape)) if members else 0
+    while wilds:
+        symbol, copies = read(column, trailing_zeros(wilds), shape=shape), 0
+        wild = multiplier_of(window, symbol)
+        factor = cell_times(window, wild, reel, trailing_zeros(wilds)) if wild else 1
         for row in range(column.height):
-            copies += read(column, row, shape=shape) == wild
-        onward = _multiplied_ways(window, payer, rest, wilds + pays.wild_units[wild], real, shape=shape)
-        ways = plus(ways, times(copies, onward))
+            if read(column, row, shape=shape) == symbol and (not wild or cell_times(window, wild, reel, row) == factor):
+                wilds, copies = wilds ^ 1 << row, copies + 1
+        before = window.factors[wild.number] if wild else 0
+        if wild:
+            stack(window, wild, factor)
+        ways = plus(ways, times(copies, _multiplied_ways(window, payer, rest, real, shape=shape)))
+        if wild:
+            window.factors[wild.number] = before
     return ways

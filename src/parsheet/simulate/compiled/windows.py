@@ -1,36 +1,34 @@
-"""The backend of the window ops: it checks their terms, pays their wins, and answers questions about windows."""
+"""The backend of the ops that make a window: it checks their terms, lays out their slots, and pays their wins."""
 
-from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from parsheet.machine.interpreter import MAX_TUMBLES
 from parsheet.model.slot import Slot
 from parsheet.model.values import Value, text
 from parsheet.native.context import Context
 from parsheet.native.heap import Heap, NoWord
-from parsheet.native.kernel import Bytes, Variables, bail, below, inline, invoke, kernel, likely, select, trailing_zeros
+from parsheet.native.kernel import Variables, bail, below, inline, invoke, kernel, likely, select, trailing_zeros
 from parsheet.native.linker import addresses
-from parsheet.native.numbers import add, floored, is_number, mul, numerator
-from parsheet.native.python_calls import ask
-from parsheet.native.site import VARIES, Backend, Site
+from parsheet.native.numbers import add, is_number, mul, numerator
+from parsheet.native.site import Backend, Site
 from parsheet.native.tagged_values import (
     NONE,
-    WINDOW,
     Run,
-    Tuple,
-    boolean,
     burn,
-    detail,
     integer,
-    new_tuple,
     truth,
     whole,
 )
+from parsheet.rules.features import features
 from parsheet.rules.ir import Program
-from parsheet.rules.operations import symbol_name
+from parsheet.rules.ops import taking
 from parsheet.simulate.compiled import reels
-from parsheet.simulate.compiled.layout import SLOT, Column, Reels, Window
+from parsheet.simulate.compiled.draws import count_fork
+from parsheet.simulate.compiled.layout import SLOT, Reels, Window, as_reels, as_window
 from parsheet.simulate.compiled.ledger import Names, book, row_of, units
-from parsheet.simulate.compiled.tables import PayTables
+from parsheet.simulate.compiled.queries import Queries
+from parsheet.simulate.compiled.tables import PayTables, Uses
 
 _OWN_LABELS = -8
 
@@ -38,20 +36,6 @@ _OWN_LABELS = -8
 class Cascade(Variables):
     tumbles: int
     """Since the last spin."""
-
-
-@inline
-def _as_window(word: int) -> Window:
-    if word & 7 != WINDOW:
-        bail()
-    return Window(word)
-
-
-@inline
-def _as_reels(slot: int) -> Reels:
-    if not detail(slot, SLOT):
-        bail()
-    return Reels(detail(slot, SLOT))
 
 
 @inline
@@ -67,7 +51,7 @@ def _lines(slot: Reels, lines: int) -> int:
 def _paid(window: Window, times: int, row: int, paid: int, *, books: bool) -> Window:
     if not is_number(times) or numerator(times) < 0:
         bail()
-    window.paid = paid
+    window.paid, window.times = paid, times
     if window.kinds:
         _pay_wins(window, times, row, paid if books else 0)
     return window
@@ -87,169 +71,50 @@ def _pay_wins(window: Window, times: int, row: int, paid: int) -> None:
 
 
 @inline
-def _spin(slot: int, lines: int, times: int, row: int, paid: int, *, books: bool, tumbles: bool) -> int:
+def _spin(slot: int, lines: int, times: int, row: int, paid: int, held: int, *, books: bool, tumbles: bool) -> int:
     Run.forks += 1
     burn(100)
     if tumbles:
         Cascade.tumbles = 0
-    window = Window(invoke(_as_reels(slot).spin, slot, _lines(_as_reels(slot), lines)))
+    window = Window(invoke(as_reels(slot).spin, slot, _lines(as_reels(slot), lines), held))
     return _paid(window, times, row, truth(paid), books=books)
 
 
 @inline
 def _show(slot: int, cells: int, lines: int, times: int, row: int, paid: int, question: int, *, books: bool) -> int:
     burn(400)
-    window = Window(invoke(_as_reels(slot).show, slot, _lines(_as_reels(slot), lines), cells, question))
+    window = Window(invoke(as_reels(slot).show, slot, _lines(as_reels(slot), lines), cells, question))
     return _paid(window, times, row, truth(paid), books=books)
 
 
 @inline
-def _tumble(word: int, times: int, row: int, also: int, question: int, *, books: bool) -> int:
-    """The question gives the mask of some symbols, in two halves."""
-    old, symbols = _as_window(word), 0
+def _tumble(word: int, times: int, row: int, symbols: int, *, books: bool, draws: bool) -> int:
+    old = as_window(word)
     burn(300)
-    Cascade.tumbles += 1
+    if draws:
+        count_fork(counted=False)
+    Cascade.tumbles = 0 if draws else Cascade.tumbles + 1
     if old.top < 0 or Cascade.tumbles > MAX_TUMBLES:
         bail()
-    if also != NONE:
-        halves = Tuple(ask(question, old.slot, also))
-        symbols = halves.items[0] >> 3 | halves.items[1] << 29
     return _paid(Window(invoke(old.reels.tumble, old, symbols)), times, row, old.paid, books=books)
 
 
 @inline
-def _win(word: int) -> int:
-    return _as_window(word).win
-
-
-@inline
-def _won(word: int) -> int:
-    return boolean(_as_window(word).win != 0)
-
-
-@inline
-def _credited(word: int) -> int:
-    return select(_as_window(word).paid, Window(word).win, 0)
-
-
-@inline
-def _name(word: int, name: int, question: int) -> int:
-    return ask(question, _as_window(word).slot, name) >> 3
-
-
-@inline
-def _count(word: int, name: int) -> int:
-    return _as_window(word).counts[name] << 3
-
-
-@inline
-def _reels_with(word: int, name: int) -> int:
-    window, found = _as_window(word), 0
-    for reel in range(window.reels.count):
-        found += Column(window.columns[reel]).counts[name] != 0
-    return found << 3
-
-
-@inline
-def _lines_with(word: int, name: int, run: int, question: int) -> int:
-    window, length = _as_window(word), whole(run)
-    if length < 0:
-        bail()
-    if length > window.reels.count:
-        return 0
-    lacking = 0
-    for reel in range(length):
-        lacking |= Column(window.columns[reel]).counts[name] - 1  # Not a test, of which LLVM would make a branch.
-    return 0 if lacking < 0 else _count_lines(window, name, length, question)
-
-
-@kernel
-def _count_lines(window: Window, name: int, length: int, question: int) -> int:
-    halves, slot, found = Tuple(ask(question, window.slot, name << 3)), window.reels, 0
-    members = halves.items[0] >> 3 | halves.items[1] << 29
-    burn(window.lines * length)
-    for line in range(window.lines):
-        running = 1
-        for reel in range(length):
-            running &= (
-                members >> Bytes(window.columns[reel])[slot.symbols_at + slot.pays.rows[line * slot.count + reel]]
-            )
-        found += running
-    return found << 3
-
-
-@kernel
-def _cells(word: int) -> int:
-    window = _as_window(word)
-    if not window.cells:
-        window.cells = cells = new_tuple(window.reels.count)
-        for reel in range(cells.size):
-            cells.items[reel] = _texts(window, Column(window.columns[reel]))
-    return window.cells
-
-
-@inline
-def _texts(window: Window, column: Column) -> Tuple:
-    made = new_tuple(column.height)
-    burn(4 * made.size)
-    for row in range(made.size):
-        made.items[row] = window.reels.texts[Bytes(column)[window.reels.symbols_at + row]]
-    return made
-
-
-@kernel
-def _nudged(word: int, number: int, steps: int) -> int:
-    window = _as_window(word)
-    if window.top < 0 or not below(whole(number), window.reels.count):
-        bail()
-    reel, column = reels.reel_of(window.reels, number >> 3), Column(window.columns[number >> 3])
-    made, position = _texts(window, column), column.position - whole(steps)
-    position -= floored(position, reel.length) * reel.length
-    for row in range(reel.topped, made.size):
-        made.items[row] = window.reels.texts[reel.strip[position + row - reel.topped]]
-    return made
-
-
-def _number(slot: Slot, name: Value) -> int:
-    return [*slot.symbols, *slot.groups].index(symbol_name(slot, name))
-
-
-def _mask(slot: Slot, given: Value) -> tuple[int, int]:
-    names = [symbol_name(slot, each) for each in (given if isinstance(given, tuple) else (given,))]
-    mask = sum(1 << at for at, symbol in enumerate(slot.symbols) if any(symbol in slot.members(e) for e in names))
-    return mask % 2**32, mask >> 32
-
-
-def _mask_by_number(slot: Slot, number: int) -> tuple[int, int]:
-    return _mask(slot, [*slot.symbols, *slot.groups][number])
+def _is_given(word: int) -> bool:
+    return word != NONE
 
 
 class Windows:
-    def __init__(self, program: Program, names: Names) -> None:
-        self.program, self.names = program, names
-        self.symbols = next((each.symbols for each in program.constants() if isinstance(each, Slot)), ())
-        self._tumbles, self._shows = program.uses("tumble"), program.uses("show")
+    def __init__(self, program: Program, names: Names, queries: Queries) -> None:
+        self.program, self.names, self.queries, self.symbols = program, names, queries, queries.symbols
+        self._uses = Uses(program.uses("tumble", "refill"), "held" in features(program), program.uses("wins"))
         self._tables: dict[tuple[int, ...], PayTables] = {}
         self._unfilled: list[tuple[int, int, int, int]] = []
 
     @property
     def backend(self) -> Backend:
-        kernels: dict[str, Callable[..., int]] = {
-            "win": _win,
-            "won": _won,
-            "credited": _credited,
-            "cells": _cells,
-            "nudged": _nudged,
-        }
-        writers = {
-            "spin": self._spin,
-            "show": self._show,
-            "tumble": self._tumble,
-            "window_count": self._about(_count),
-            "reels_with": self._about(_reels_with),
-            "lines_with": lambda site: self._about(_lines_with, site.args[2], site.question(_mask_by_number))(site),
-        }
-        return Backend(kernels, writers, self.describe)
+        writers = {"spin": self._spin, "show": self._show, "tumble": self._tumble, "refill": self._tumble}
+        return Backend({}, writers, self.describe)
 
     def describe(self, heap: Heap, slot: Value) -> tuple[int, int] | None:
         if not isinstance(slot, Slot) or slot.symbols != self.symbols:
@@ -257,26 +122,31 @@ class Windows:
         # The forms of a slot with mystery symbols hold the very same tables.
         key = (id(slot.line_pays), id(slot.wilds), id(slot.lines), *(id(reel.heights) for reel in slot.reels))
         try:
-            tables = self._tables[key] = self._tables.get(key) or PayTables(slot, self.program.bet, self._tumbles, heap)
+            tables = self._tables[key] = self._tables.get(key) or PayTables(slot, self.program.bet, self._uses, heap)
+            values = [tables.source(slot.values[each]) if each in slot.values else 0 for each in slot.symbols]
         except NoWord:
             return None
-        used: list[Callable[..., object]] = [
-            reels.lay_out,
-            reels.spin,
-            *[reels.tumble] * self._tumbles,
-            *[reels.show] * self._shows,
-        ]
-        lay_out, spin, *others = addresses(*used, shape=tables.shape)
+        wanted = {
+            reels.spin: True,
+            reels.tumble: self._uses.tumbles,
+            reels.show: self.program.uses("show"),
+            reels.lay_out: not tables.shape.independent,
+        }
+        used: list[Any] = [each for each, is_wanted in wanted.items() if is_wanted]
+        kernels = {each.__name__: at for each, at in zip(used, addresses(*used, shape=tables.shape), strict=True)}
+        lay_out = kernels.pop("lay_out", 0)
         laid = [tables.reel(each, at) for at, each in enumerate([*slot.reels, *([slot.top.reel] if slot.top else [])])]
         record = Reels.packed(
-            spin=spin,
-            tumble=others[0] if self._tumbles else 0,
-            show=others[-1] if self._shows else 0,
+            **kernels,
             pays=tables.address,
             count=len(slot.reels),
             lines=len(slot.lines),
             symbols_at=8 * tables.shape.at["symbols"],
             texts=heap.store(map(heap.word, slot.symbols)),
+            shape=heap.word(self.queries.by_shape[slot.shape].shape),
+            valued=tables.mask(slot.valued),
+            own_valued=tables.mask(slot.values),
+            values=heap.store(values),
             reels=[word for words, _ in laid for word in words],
         )
         address = heap.store(record)
@@ -299,23 +169,17 @@ class Windows:
 
     def _spin(self, site: Site) -> str:
         terms = site["slot"], site["lines"], site["times"], self._row(site), site["paid"]
-        return site.call(_spin, *terms, books=self.program.books_windows, tumbles=self._tumbles)
+        held = site["*held"] if len(site.args) > len(terms) else NONE
+        return site.call(_spin, *terms, held, books=self.program.books_windows, tumbles=self._uses.tumbles)
 
     def _show(self, site: Site) -> str:
         terms = site["slot"], site["cells"], site["lines"], site["times"], self._row(site), site["paid"]
         return site.call(_show, *terms, site.question(self._symbol), books=self.program.books_windows)
 
     def _tumble(self, site: Site) -> str:
-        terms = site["window"], site["times"], self._row(site), site["also"]
-        return site.call(_tumble, *terms, site.question(_mask), books=self.program.books_windows)
-
-    def _about(self, answer: Callable[..., int], *more: str | int) -> Callable[[Site], str]:
-        """Writes a question about a symbol or a group. Symbols have the same numbers in every slot."""
-
-        def write(site: Site) -> str:
-            name = site.constant(1)
-            if name is not VARIES and text(name) in self.symbols:
-                return site.call(answer, site.args[0], self.symbols.index(text(name)), *more)
-            return site.call(answer, site.args[0], site.call(_name, *site.args[:2], site.question(_number)), *more)
-
-        return write
+        terms = site["window"], site["times"], self._row(site)
+        also = partial(self.queries.mask_at, site, taking("also")[site.op.name])
+        symbols = (
+            "0" if site.constant("also") is None else site.either(site.call(_is_given, site["also"]), also, lambda: "0")
+        )
+        return site.call(_tumble, *terms, symbols, books=self.program.books_windows, draws=site.op.name == "refill")
