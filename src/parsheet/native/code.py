@@ -12,11 +12,14 @@ from parsheet.native.linker import Binary, link
 from parsheet.native.llvm_text import Listing, instance, literal
 from parsheet.native.pure import PURE_OPS, asked
 from parsheet.native.site import Backend, Site
-from parsheet.native.tagged_values import NONE, WINDOW, ascend, burn, descend, truth
+from parsheet.native.tagged_values import NONE, WINDOW, ascend, burn, descend, free_above_floor, raise_floor, truth
 from parsheet.native.translator import translated
 from parsheet.native.type_inference import WINDOWS, Kinds, only
 from parsheet.rules.ir import Const, Function, Program
 from parsheet.rules.operations import PURE
+
+LEAVES_NOTHING = "(copy"
+"""A function whose name starts so promises that nothing made in it is read after a call that drops its result."""
 
 
 class Code:
@@ -90,6 +93,13 @@ class Code:
             site.out.branch(site.apply(truth), *labels)
 
     def _call(self, site: Site) -> str:
+        if site.op.target is not None or not site.op.detail.startswith(LEAVES_NOTHING):
+            return self._enter(site)
+        floor, result = site.call(raise_floor), self._enter(site)
+        site.call(free_above_floor, floor)
+        return result
+
+    def _enter(self, site: Site) -> str:
         reach = self.program.reach(site.op.detail)
         if all(each.name != site.function.name for each in reach) and len(self._functions) < _MANY_FUNCTIONS:
             return site.out.call_symbol(self._symbols[site.op.detail], site.args)

@@ -73,6 +73,8 @@ class Run(Variables):
     """Backends count every fork here."""
     forks_at_refill: int
     stack: int
+    floor: int
+    """What the arena holds from here on is freed sooner than the rest, so nothing below may point at it."""
     indexed: int
     """The tuple whose pairs `pairs` has counted, or 0."""
     stopped: Shared
@@ -83,7 +85,7 @@ def begin() -> None:
     """Start a round, with an empty arena and full fuel."""
     Run.top = Run.arena
     Run.fuel = FUEL
-    Run.forks = Run.forks_at_refill = Run.indexed = 0
+    Run.forks = Run.forks_at_refill = Run.indexed = Run.floor = 0
 
 
 @inline
@@ -113,6 +115,18 @@ def descend(frame: int) -> None:
 @inline
 def ascend(frame: int) -> None:
     Run.stack -= frame
+
+
+@inline
+def raise_floor() -> int:
+    """Gives the floor as it was."""
+    floor, Run.floor = Run.floor, Run.top
+    return floor
+
+
+@inline
+def free_above_floor(lower: int) -> None:
+    Run.top, Run.floor, Run.indexed = Run.floor, lower, 0
 
 
 @inline

@@ -12,7 +12,7 @@ from parsheet.native.numbers import floored
 from parsheet.native.pure import counted
 from parsheet.native.python_calls import ask
 from parsheet.native.site import VARIES, Backend, Site, Writer
-from parsheet.native.tagged_values import WINDOW, Tuple, boolean, burn, detail, new_tuple, whole
+from parsheet.native.tagged_values import WINDOW, Run, Tuple, boolean, burn, detail, new_tuple, whole
 from parsheet.native.type_inference import OBJECTS
 from parsheet.rules.features import features
 from parsheet.rules.ir import Program
@@ -98,11 +98,13 @@ def _count_lines(window: Window, symbols: int, length: int) -> int:
 @kernel
 def cells_of(word: int) -> int:
     window = as_window(word)
-    if not window.cells:
-        window.cells = cells = new_tuple(window.reels.count)
-        for reel in range(cells.size):
-            cells.items[reel] = _texts(window, Column(window.columns[reel]))
-    return window.cells
+    if window.cells:
+        return window.cells
+    cells = new_tuple(window.reels.count)
+    for reel in range(cells.size):
+        cells.items[reel] = _texts(window, Column(window.columns[reel]))
+    window.cells = select(window >= Run.floor, cells, 0)
+    return cells
 
 
 @inline
