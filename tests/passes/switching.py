@@ -64,6 +64,11 @@ def at_once(plan):
         yield
 
 
+def interpolating():
+    """Values that grow are interpolated even where they have a limit."""
+    return patch("parsheet.exact.markov.growing_values._as_they_are", lambda *_: [])
+
+
 def differences(on, off, lost=()):
     """The figures that differ by more than their bounds, or that only `off` has, those that start as `lost` aside."""
     found, wanted, wrong = flattened(on.result), flattened(off.result), {}

@@ -64,7 +64,7 @@ def is_declined(name, features):
 
 
 def test_every_pass_is_tested():
-    assert {each.name for each in PASSES} == {*RULES, "counted_totals"}
+    assert {each.name for each in PASSES} == {*RULES, "counted_totals", "interpolation", "interpolation_of_means"}
 
 
 @pytest.mark.parametrize("features", CROSSINGS, ids="+".join)

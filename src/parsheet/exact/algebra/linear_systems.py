@@ -1,15 +1,18 @@
-"""Solves x = A x + b, where A has no negative entry, by eliminating one state at a time.
+"""Solves x = A x + b, where A as a rule has no negative entry, by eliminating one state at a time.
 
 Removing a state joins each way in to each way out, times 1 / (1 - its loop). The state that makes the fewest new
 entries goes first, and a core that has filled in goes to FLINT's dense solver. Only sums, products and that one
 quotient are used, so the same code runs on power series. A loop of 1 or more means that the sum diverges.
+
+If A does have a negative entry, the caller must know that its powers add up. A loop may then be anything, and a
+state whose loop is near 1 is left to the dense solver, which pivots.
 """
 
 from collections.abc import Callable, Mapping
 from heapq import heapify, heappop, heappush
 from typing import Any, TypeAlias
 
-from flint import arb_mat, fmpq_mat
+from flint import arb_mat, fmpq, fmpq_mat
 
 from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, is_exact
@@ -37,7 +40,15 @@ def tamed(value: Scalar, terms: int, work: Budget) -> Scalar:
 def _star(loop: Scalar) -> Scalar:
     if not loop < 1:
         raise Diverges
+    return _inverse_gap(loop)
+
+
+def _inverse_gap(loop: Scalar) -> Scalar:
     return 1 / (1 - loop)
+
+
+def _is_pivot(loop: Scalar) -> bool:
+    return bool(abs(1 - loop) > fmpq(1, 1024))
 
 
 class Chain:
@@ -47,6 +58,8 @@ class Chain:
         """`rows` is used up. For entries that are not scalars, `star` gives 1 / (1 - x)."""
         self.work, self.is_scalar = work, star is None
         self._steps: list[tuple[int, Any, dict[int, Any], list[tuple[int, Any]]]] = []
+        is_signed = self.is_scalar and any(entry < 0 for row in rows.values() for entry in row.values())
+        star = star or (_inverse_gap if is_signed else _star)
         users: dict[int, set[int]] = {each: set() for each in rows}
         for at, row in rows.items():
             for each in row:
@@ -60,12 +73,12 @@ class Chain:
                     heappush(queue, (now, at))
             elif self.is_scalar and len(rows) >= _DENSE and 12 * cost > len(rows) ** 2:
                 break
-            else:
-                for each in self._eliminate(at, rows, users, star or _star):
+            elif not is_signed or _is_pivot(rows[at].get(at, ZERO)):
+                for each in self._eliminate(at, rows, users, star):
                     heappush(queue, (len(rows[each]) * len(users[each]), each))
         self._core = list(rows)
         self._dense = [[int(at == each) - rows[at].get(each, ZERO) for each in rows] for at in rows]
-        if rows and not all(each > 0 for each in self._solve_core([ONE] * len(rows))):
+        if rows and not is_signed and not all(each > 0 for each in self._solve_core([ONE] * len(rows))):
             raise Diverges
 
     def _eliminate(self, at: int, rows: Rows, users: dict[int, set[int]], star: Callable[[Any], Any]) -> set[int]:

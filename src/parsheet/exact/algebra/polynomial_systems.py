@@ -3,6 +3,10 @@
 Newton's method from 0 rises to the least solution (Etessami and Yannakakis). Its answer is then proved. If it looks
 rational, it is put back in exactly: a solution at which the Jacobian's powers add up is the least one. If not, two
 nearby points with F(low) >= low and F(high) <= high enclose it, and the same test at `high` shows it is alone there.
+
+Coefficients may be negative where the system is, in another basis, one with none on its diagonal and nothing below it,
+as those of `markov.signed_moments` are. Newton's method does not depend on the basis, so it finds the same solution.
+That is proved to be one, exactly or by a step of the interval method that maps a box into itself (Moore, 1966).
 """
 
 from collections.abc import Mapping
@@ -10,7 +14,7 @@ from fractions import Fraction
 from math import prod
 from typing import TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.components import components
@@ -19,8 +23,11 @@ from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, as_number, between
 from parsheet.runtime.budget import Budget
 
 Equations: TypeAlias = dict[int, list[tuple[Scalar, tuple[int, ...]]]]
-"""For each unknown, its terms: a positive coefficient and the unknowns that it multiplies."""
+"""For each unknown, its terms: a coefficient and the unknowns that it multiplies."""
 Values: TypeAlias = dict[int, Scalar]
+_TASK = "working out the retriggers or the recursion"
+_GUESSING_BITS, _FEW_EXITS = 2_000, 40
+"""A small signed system is solved to this many bits, to see if its solution is rational."""
 
 
 def least(equations: Equations, work: Budget) -> Values:
@@ -32,7 +39,12 @@ def least(equations: Equations, work: Budget) -> Values:
     found: Values = dict.fromkeys(equations.keys() - positive, ZERO)
     for component in components(live, lambda at: [each for _, factors in live[at] for each in factors]):
         inner = _substituted({at: live[at] for at in component}, found)
-        found |= given_callees(inner, {}, work) if not callees(inner) else _nonlinear(inner, work)
+        if not callees(inner):
+            found |= given_callees(inner, {}, work)
+        elif any(value < 0 for terms in inner.values() for value, _ in terms):
+            found |= _signed(inner, work)
+        else:
+            found |= _nonlinear(inner, work)
     return found
 
 
@@ -110,7 +122,7 @@ def _newton(equations: Equations, work: Budget) -> Values:
     values: Values = dict.fromkeys(equations, ZERO)
     size = sum(map(len, equations.values()))
     for _ in range(120):
-        work.spend(size * 1e-5, "working out the retriggers or the recursion")
+        work.spend(size * 1e-5, _TASK)
         applied = _applied(equations, values)
         change = Chain(jacobian(equations, values), work).solve({at: arb(applied[at] - values[at]) for at in values})
         values = {at: arb(values[at] + change[at]).mid() for at in values}
@@ -119,3 +131,43 @@ def _newton(equations: Equations, work: Budget) -> Values:
     if len(equations) > 100 and not all(value > 0 for value in values.values()):
         raise OutOfReach("the retriggers or the recursion have too many cases to work out")
     raise Diverges
+
+
+def _signed(equations: Equations, work: Budget) -> Values:
+    is_rational = all(is_exact(value) for terms in equations.values() for value, _ in terms)
+    is_rational &= len(callees(equations)) <= _FEW_EXITS
+    bits = _GUESSING_BITS if is_rational else ctx.prec
+    near = _chords(equations, bits, work)
+    if is_rational:
+        exits = {at: Fraction(as_number(middle(near[at]))) for at in callees(equations)}
+        guess = {at: value.limit_denominator(2 ** (bits // 3)) for at, value in exits.items()}
+        plausible = all(abs(exits[at] - value) * 2 ** (3 * bits // 4) < 1 for at, value in guess.items())
+        if plausible and (found := verified(equations, {at: rational(each) for at, each in guess.items()}, work)):
+            return found
+    applied = _applied(equations, near)
+    box = {at: value + arb(0, fmpq(1, 2**160)) for at, value in near.items()}
+    change = Chain(jacobian(equations, box), work).solve({at: arb(applied[at] - near[at]) for at in near})
+    found = {at: near[at] + change[at] for at in near}
+    if not all(box[at].contains(found[at]) for at in near):
+        raise OutOfReach("the retriggers or the recursion have too many cases to work out")
+    return found
+
+
+def _chords(equations: Equations, bits: int, work: Budget) -> Values:
+    """Newton's method, which keeps each Jacobian until the steps have cost as much as a new one."""
+    values: Values = dict.fromkeys(equations, ZERO)
+    size, steps = sum(map(len, equations.values())), 2 + len(callees(equations)) // 8
+    for done in range(60 * steps):
+        work.spend(size * 1e-5, _TASK)
+        if done % steps == 0:
+            chain = Chain(jacobian(equations, values), work)
+        with ctx.workprec(bits):
+            applied = _applied(equations, values)
+            residual = {at: arb(applied[at] - values[at]).mid() for at in values}
+        change = chain.solve(residual)
+        with ctx.workprec(bits):
+            values = {at: (value + change[at].mid()).mid() for at, value in values.items()}
+        step = max(abs(middle(each)) for each in change.values())
+        if step * 2 ** (7 * bits // 8) < 1:
+            return values
+    raise OutOfReach("the retriggers or the recursion have too many cases to work out")

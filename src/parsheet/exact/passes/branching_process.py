@@ -51,13 +51,18 @@ def with_state(program: Program, unproved: frozenset[Unproved]) -> Program:
     return program if made.functions.keys() == stateless(program, unproved).functions.keys() else made
 
 
+def counters(function: Function, footprint: Footprint) -> set[int]:
+    """The counters of the function's loops that can be rewritten."""
+    return {each for counted in _counter_loops(function, footprint) for each in counted.counters}
+
+
 def _with_branching(program: Program, unproved: frozenset[Unproved], *, carrying: bool) -> Program:
     footprint = Footprint(program)
     functions = dict(program.functions)
     pending = [name for name in functions if name in footprint.forking]
     while pending:
         footprint = Footprint(program.with_functions(functions))
-        function = _looping(functions[pending.pop()])
+        function = looping(functions[pending.pop()])
         for counted in _counter_loops(function, footprint):
             if Unproved(counted.name) not in unproved and (carrying or not _carries(counted, footprint)):
                 made = _rewritten(counted)
@@ -74,7 +79,7 @@ def _choices(function: Function) -> dict[int, tuple[int, ...]]:
     return {pc: function.live[pc] for pc, op in enumerate(function.code) if op.name == "choose"}
 
 
-def _looping(function: Function) -> Function:
+def looping(function: Function) -> Function:
     """The function, with each call of itself that is the last thing it does made a jump to its start."""
     code = function.code
     returns = [op.args[0] for op in code if op.name == "return"]

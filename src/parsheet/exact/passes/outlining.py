@@ -133,6 +133,15 @@ def labelled(out: Emitter, function: Function, labels: list[Label]) -> Iterator[
     out.loops += [Loop(labels[each.start].pc, labels[each.end].pc, each.line) for each in function.loops]
 
 
+def splicing(out: Emitter, function: Function) -> Iterator[tuple[int, Op]]:
+    """Copies a function into an emitter. What the caller emits on being given an op is run before that op."""
+    labels = list[Label]()
+    out.arity, out.registers = function.arity, list(function.registers)
+    for pc, op in labelled(out, function, labels):
+        yield pc, op
+        out.copy(op, int, labels.__getitem__)
+
+
 class Patch(Emitter):
     """A function with new code at its end, into which some of its ops divert."""
 

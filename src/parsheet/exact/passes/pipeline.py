@@ -5,7 +5,7 @@ from enum import Flag, auto
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from parsheet.exact.passes import branching_process, dead_sums, loop_bodies, running_totals
+from parsheet.exact.passes import branching_process, dead_sums, interpolation, loop_bodies, running_totals
 from parsheet.exact.passes.assumptions import Unproved
 from parsheet.rules.ir import Program
 
@@ -16,13 +16,14 @@ Plan: TypeAlias = frozenset[str]
 class Kept(Flag):
     """The figures that are the same after a pass."""
 
-    MOMENTS = auto()
-    """The mean and variance, each label's mean, the hit rate, the marks and the draws."""
+    MEANS = auto()
+    """The mean, each label's mean, the hit rate, the marks and the draws."""
+    VARIANCE = auto()
     DISTRIBUTION = auto()
     """The chance of each total, and with it the largest win and what a cap takes."""
     PAY_COUNTS = auto()
     """How often each label pays."""
-    ALL = MOMENTS | DISTRIBUTION | PAY_COUNTS
+    ALL = MEANS | VARIANCE | DISTRIBUTION | PAY_COUNTS
 
 
 class Pass(NamedTuple):
@@ -45,6 +46,8 @@ PASSES = (
     Pass("dead_sums", dead_sums.dropped),
     Pass("running_totals", running_totals.paid_early, ~Kept.PAY_COUNTS, _no_choices, running_totals.labels),
     Pass("counted_totals", running_totals.counted, Kept.PAY_COUNTS, _no_choices),
+    Pass("interpolation", interpolation.for_moments, ~Kept.DISTRIBUTION, _no_choices),
+    Pass("interpolation_of_means", interpolation.for_means, Kept.MEANS | Kept.PAY_COUNTS, _no_choices),
     Pass("branching_with_state", branching_process.with_state),
     Pass("branching_process", branching_process.stateless),
     Pass("loop_bodies", loop_bodies.shared),
@@ -56,6 +59,9 @@ USUAL: Plan = LOOPS_AS_WRITTEN | {"branching_process", "loop_bodies"}
 WITH_STATE: Plan = frozenset({"branching_with_state"})
 PAYING_EARLY: Plan = frozenset({"running_totals"})
 """These two may be added to `USUAL` where its graph is too large. Each makes some graphs smaller, and others larger."""
+INTERPOLATING: Plan = frozenset({"interpolation"})
+INTERPOLATING_MEANS: Plan = frozenset({"interpolation_of_means"})
+"""One of these may be added where the graph is too large. Only `markov.signed_moments` can solve the result."""
 
 
 class Rewritten(NamedTuple):
