@@ -32,6 +32,8 @@ def test_every_built_in_profile_has_its_source_and_date(name):
         (3, "249999/1000000", "GLI-11", ["failed", "passed"]),
         (10**8, "1/10**8", "gli-11", ["passed", "passed"]),
         (10**8, "1/(10**8 + 1)", "gli-11", ["passed", "failed"]),
+        (83, "1/100", "new-jersey", ["passed", "passed"]),
+        (83, "1/101", "new-jersey", ["failed", "passed"]),
         (2, "1/2", "illinois", ["passed", "passed"]),
         (2, "0.500001", "illinois", ["passed", "failed"]),
     ],
@@ -53,7 +55,58 @@ def test_a_limit_is_kept_up_to_its_very_edge(write, run, pays, chance, profile, 
     ],
 )
 def test_a_slots_top_award_is_its_highest_pay(write, run, pays, chance):
-    assert limits(run, write(f"{SLOT}    {pays}\n"), "gli-11")[1][-1]["found"]["fraction"] == chance
+    assert limits(run, write(f"{SLOT}    {pays}\n"), "south-dakota")[1][-1]["found"]["fraction"] == chance
+
+
+@pytest.mark.parametrize(
+    ("pays", "chance", "award"),
+    [
+        ("line_pays: {A: {3: 1}, B: {3: 2}}", "1/18", "1 for 3 x A on one line"),
+        ("line_pays: {B: {3: 9}}\n    scatter_pays: {A: {2: 1, 3: 2}}", "1/18", "2 for 3 x A in one spin"),
+        ("ways_pays: {A: {3: 1}, B: {3: 2}}", "1/18", "1 for 3 x A in one spin"),
+        ("count_pays: {A: {3: 1}, B: {1: 4}}", "1/18", "1 for 3 x A in one spin"),
+        # Three As always pay as the group, so their own pay is no award.
+        ("groups: {Any: [A, B]}\n    line_pays: {A: {3: 1}, Any: {3: 2}}", "1", "2 for 3 x Any on one line"),
+    ],
+)
+@pytest.mark.parametrize("profile", ["gli-11", "new-jersey"])
+def test_the_rarest_pay_is_tested_though_it_is_not_the_highest(write, run, pays, chance, award, profile):
+    found = limits(run, write(f"{SLOT}    {pays}\n"), profile)[1][-1]
+    assert (found["found"]["fraction"], found["expected"]) == (chance, f"at least 1 in 100,000,000 ({award})")
+
+
+@pytest.mark.parametrize(
+    ("more", "rules", "award"),
+    [
+        ("", "pay(9 if odds(1/10) else 2 if odds(1/10**9) else 0)", "a total of 2"),
+        ("", "mark('top award' if odds(1/10) else 'award mini' if odds(1/10**9) else 'x')", "the mark 'award mini'"),
+        (
+            "jackpots: {big: {seed: 9, contribution: 1%}, small: {seed: 2, contribution: 1%}}",
+            "jackpot('big') if odds(1/10) else jackpot('small') if odds(1/10**9) else None",
+            "the jackpot 'small'",
+        ),
+    ],
+)
+def test_a_rare_small_award_fails_unless_only_the_highest_counts(write, run, more, rules, award):
+    game = write(f"{more}\nplays: {{go: {{stake: 1}}}}\nrules: |\n  def go():\n      {rules}\n")
+    every, highest = (limits(run, game, each)[1][-1] for each in ("gli-11", "south-dakota"))
+    assert (every["verdict"], award in every["expected"], highest["verdict"]) == ("failed", True, "passed")
+
+
+def test_a_pay_of_a_second_slot_is_tested_where_the_first_cannot_give_it(write, run):
+    game = SLOT.replace("spin(main)", "spin(main)\n      spin(free)") + "    line_pays: {A: {3: 9}}\n"
+    free = "  free: {like: main, reels: [[C, B, B, B], [C, B, B, B], [C, B]], line_pays: {C: {3: 1}}}\n"
+    found = limits(run, write(game + free), "gli-11")[1][-1]
+    assert (found["found"]["fraction"], "3 x C on one line of 'free'" in found["expected"]) == ("1/32", True)
+
+
+def test_a_limit_that_was_not_read_in_its_source_says_so_even_when_it_is_kept(write, run):
+    game = write(SHOT % (9, "1/10"))
+    assert ["not been checked" in each.get("note", "") for each in limits(run, game, "gli-11")[1]] == [True, False]
+    assert (
+        "this limit has not been checked against the text of its source"
+        in run("check", game, "--rules", "gli-11", "--budget", 0).rows
+    )
 
 
 def test_a_top_award_that_cannot_be_told_fails_until_it_is_marked(write, run):
@@ -76,6 +129,8 @@ def test_a_profile_of_ones_own(write, odds):
     [
         ("min_return: 75", "house.yaml:1: `min_return` is a share"),
         ("minimum_return: 75%", "did you mean 'min_return'"),
+        ("min_return: 90%\nawards: some", "takes all or highest"),
+        ("min_return: 90%\nunchecked: [max_return]", "takes min_return"),
         ("name: House", "sets no limit"),
         ("min_return: 90%\nmax_return: 80%", "is above"),
         ("top_award_odds: 1/50000000", "must be 1 or more"),

@@ -1,1 +1,1 @@
-"""Holds a game's return and top award against a profile of a jurisdiction's limits. It certifies nothing."""
+"""Holds a game against a profile of a jurisdiction's or a platform's limits. It certifies nothing."""

@@ -6,7 +6,7 @@ from parsheet.cli import options, status, terminal
 from parsheet.cli.progress import ProgressBar
 from parsheet.errors import GameError
 from parsheet.gamefile.loader import load_model
-from parsheet.results import FORMAT, plain
+from parsheet.results import FORMAT
 from parsheet.runtime.notices import Located
 from parsheet.runtime.options import Options
 
@@ -18,7 +18,11 @@ def register(subparsers: options.Subparsers) -> None:
     options.add_game(parser, several=True)
     parser.add_argument("--exact", action="store_true", help="fail if an expected figure comes out simulated")
     parser.add_argument(
-        "--rules", metavar="NAME", action="append", default=[], help="also test the limits of a profile, such as gli-11"
+        "--rules",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="also test the limits of a profile, such as gli-11 or stake",
     )
     parser.add_argument(
         "--rounds", metavar="N", type=options.count, help="the most rounds to simulate of each play (default: 10M)"
@@ -44,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     asked = {"play": args.play, "exact": args.exact, "rounds": args.rounds, "seconds": args.budget}
     profiles = [load_profile(name) for name in dict.fromkeys(args.rules)]
     checks, refused, entries = [], 0, []
-    for game in args.game:
+    for game in options.expanded(args.game):
         try:
             with ProgressBar() as progress:
                 model = load_model(game, args.variant, dict(args.set))
@@ -63,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
         )
     passed = not refused and all(checks)
     if checks and args.format == "json":
-        about = {"profiles": [plain(vars(each)) for each in profiles], "note": NO_CERTIFICATION} if profiles else {}
+        about = {"profiles": [each.to_dict() for each in profiles], "note": NO_CERTIFICATION} if profiles else {}
         terminal.show_json({"format": FORMAT, "passed": passed, "games": entries} | about)
     elif checks:
         terminal.show([*profile_lines(profiles), "", verdict_line(checks, refused)])

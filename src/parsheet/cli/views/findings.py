@@ -31,8 +31,25 @@ def check_lines(game: str, check: Check) -> list[Line]:
         if plain:
             grades = " or ".join(sorted({each.found.grade for each in plain if each.found} or {"exact"}))
             lines.append(("  ", _VERDICTS["passed"], f"  {counted(len(plain), 'expected figure')}, {grades}"))
-        lines += [("  ", _VERDICTS[each.verdict], f"  {_said(each)}") for each in findings if each not in plain]
+        lines += [line for each in findings if each not in plain for line in finding_lines(each)]
     return lines or [Styled(game, "bold"), "  has nothing to check"]
+
+
+def finding_lines(finding: Finding) -> list[Line]:
+    if finding.kind != "rule":
+        return [("  ", _VERDICTS[finding.verdict], f"  {_said(finding)}")]
+    said = f"  {finding.profile}: {finding.path}: {_held_to_a_limit(finding)}; must be {finding.expected}"
+    return [("  ", _VERDICTS[finding.verdict], said), *paragraph(finding.note, " " * 17, "yellow")]
+
+
+def _held_to_a_limit(finding: Finding) -> str:
+    figure, name = finding.found, finding.path.rpartition(".")[2]
+    if figure is None or figure.value is None:
+        return "unknown"
+    if name in ("top_award", "max_win", "hit_rate"):
+        never = "never seen" if figure.grade == "simulated" else "never"
+        return f"{f'1 in {one_in(size(figure))}' if size(figure) else never} ({figure.grade})"
+    return f"{cell(figure, name == 'rtp')} ({figure.grade})"
 
 
 def profile_lines(profiles: Sequence[Profile]) -> list[Line]:
@@ -47,12 +64,6 @@ def profile_lines(profiles: Sequence[Profile]) -> list[Line]:
 
 
 def _said(finding: Finding) -> str:
-    if finding.kind == "rule" and finding.found:
-        is_return, figure = finding.path.endswith(".rtp"), finding.found
-        found = cell(figure, True) if is_return else f"1 in {one_in(size(figure))}" if figure.value else "never"
-        found = "unknown" if figure.value is None else f"{found} ({figure.grade})"
-        note = f"; {finding.note}" if finding.note else ""
-        return f"{finding.profile}: {finding.path}: {found}; must be {finding.expected}{note}"
     if finding.kind == "expect":
         found = f", found {_as_expected(finding)}" if finding.found and finding.found.value is not None else ""
         note = f"; {finding.note}" if finding.note else ""

@@ -8,3 +8,4 @@ notes: >
   The 75% is the figure commonly given for this standard, and has not been checked against its text.
 min_return: 75%
 top_award_odds: 100000000
+unchecked: [min_return]

@@ -5,3 +5,4 @@ date: 2024-06-17
 notes: The odds are those of the largest posted payout, and not of what a series of free games may add up to.
 min_return: 80%
 top_award_odds: 50000000
+awards: highest
