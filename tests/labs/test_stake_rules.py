@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import pytest
 
+from parsheet.checking.limits import table_verdicts
 from parsheet.compliance.modes import gaps, table_mode
 from parsheet.compliance.profile import load_profile
-from parsheet.compliance.verdicts import table_verdicts
 
 GAME = """
 params: {price: 10, middle: 4}

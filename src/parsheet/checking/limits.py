@@ -89,7 +89,7 @@ class _Judge:
         found = self._within(
             "top_award_odds", "top_award", rarest.chance, f"at least 1 in {odds:,} ({rarest.what})", limit
         )
-        if given.untested and self.profile.awards == "all":
+        if given.untested and self.profile.awards != "highest":
             left = f"{len(given.untested):,} of the pays, such as {given.untested[0].what}, could not be tested"
             return replace(found, note="; ".join(filter(None, (found.note, left))))
         return found
@@ -126,7 +126,7 @@ class _Judge:
             verdict="passed" if holds else "failed",
             expected=said,
             found=figure,
-            note="; ".join(filter(None, (note, _UNCHECKED if key in self.profile.unchecked else ""))),
+            note="; ".join(filter(None, (note, _UNCHECKED if key in (self.profile.unchecked or ()) else ""))),
             profile=self.profile.name,
         )
 

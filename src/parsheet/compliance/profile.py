@@ -2,9 +2,9 @@
 
 import os
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from parsheet.errors import GameError, Where, suggestion
 from parsheet.gamefile.nodes import NOTHING, Node, parse
@@ -32,28 +32,23 @@ class Profile:
     max_return: Number | None = None
     top_award_odds: int | None = None
     """Each award must come at least once in so many rounds."""
-    awards: str = "all"
-    """Or "highest", if only that one must."""
+    awards: Literal["all", "highest"] | None = None
+    """Which awards must; by default all."""
     return_spread: Number | None = None
     """How far each play's return may be from the base mode's."""
     max_win_odds: int | None = None
     hit_odds: int | None = None
     min_books: int | None = None
-    base_mode: bool = False
+    base_mode: bool | None = None
     """Whether some play must cost one bet."""
-    no_gaps: bool = False
-    unchecked: tuple[str, ...] = ()
+    no_gaps: bool | None = None
+    unchecked: tuple[str, ...] | None = None
     """The limits that were not read in the source itself."""
 
     def to_dict(self) -> dict[str, Any]:
         """For JSON, which always has the return's limits and the award's, and the others where they are set."""
         always = (*_PROSE, "min_return", "max_return", "top_award_odds")
-        given = {
-            each.name: getattr(self, each.name)
-            for each in fields(self)
-            if each.name in always or getattr(self, each.name) != each.default
-        }
-        return {name: plain(value) for name, value in given.items()}
+        return {name: plain(value) for name, value in vars(self).items() if value is not None or name in always}
 
 
 def built_in_profiles() -> list[str]:
