@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from itertools import count, pairwise, takewhile
+from itertools import chain, count, pairwise, takewhile
 from typing import NamedTuple
 
 from parsheet.compliance.awards import Award
@@ -85,14 +85,14 @@ def _in_bets(bets: Number, chance: Figure) -> Award:
     return Award(f"{round(to_float(bets), 2):,.15g} bets", chance, bets)
 
 
-def range_ends(below: Number) -> list[int]:
-    """Where the ranges of wins end, in bets: 1, 2, 5, 10, 20, 50 and so on."""
-    return list(takewhile(lambda end: end < below, (digit * 10**power for power in count() for digit in (1, 2, 5))))
+def ranges() -> Iterator[tuple[int, int]]:
+    """The ranges of wins in bets, without end: 0 to 1, 1 to 2, 2 to 5, 5 to 10, 10 to 20 and so on."""
+    return pairwise(chain([0], (digit * 10**power for power in count() for digit in (1, 2, 5))))
 
 
 def gaps(amounts: Collection[Number]) -> Iterator[tuple[int, int]]:
     """The ranges between the smallest win and the largest in which no win lies. Each includes its lower end."""
     wins = [each for each in amounts if each > 0]
-    for low, high in pairwise(range_ends(max(wins, default=0) + 1)):
-        if min(wins) < low and high <= max(wins) and not any(low <= each < high for each in wins):
+    for low, high in takewhile(lambda ends: ends[1] <= max(wins, default=0), ranges()):
+        if min(wins) < low and not any(low <= each < high for each in wins):
             yield low, high

@@ -42,7 +42,7 @@ def play_parts(play: PlayResult, everything: bool) -> Iterator[Part]:
     part = {"Return": ""} if play.rtp else {"Mean per round": "Mean"}
     columns = {"Label": "", **part, "Pays per round": "Pays a round", "1 in": ""}
     yield _first(labels(play, heads).picked(columns), "labels", everything)
-    yield _first(marks(play).picked(_MARKS, "Marks"), "marks", everything)
+    yield _first(marks(play, heads).picked(_MARKS, "Marks"), "marks", everything)
     if play.cap:
         cap = Headlines()
         cap.add("chance", "Reached", play.cap.chance, "percent", often=True)
@@ -55,7 +55,7 @@ def play_parts(play: PlayResult, everything: bool) -> Iterator[Part]:
     if play.distribution:
         yield listing("Every total that a round pays", "Total", play.distribution)
     elif any(each.probability.value is not None for each in play.bands or ()):
-        table = bands(play, heads)
+        table = bands(play)
         names = [each.value.lower() for each in table.column(table.header[0])]
         rows = [[name, *row[1:3]] for name, row in zip(names, table.rows, strict=True)]
         yield Table(table.title, ("Total", "Chance", "1 in"), rows, bars=table.bars)

@@ -47,8 +47,9 @@ def compose(model: Model, options: Options, only: str | None, rounds: int | None
     body: list[Section] = []
     appendices: list[Section] = []
     for name, play in result.plays.items():
-        wins, every = win_parts(play, plays[name])
-        parts = [plays[name].table(), *sources(play, plays[name]), *features(play), *wins]
+        bet = model.plays[name].bet if play.stake else None
+        wins, every = win_parts(play, plays[name], bet)
+        parts = [plays[name].table(), *sources(play, plays[name]), *features(play, plays[name], bet), *wins]
         seed = None if rounds == 0 else options.seed
         more = dependence(model, model.plays[name], play, confidence, options.strategy, seed)
         parts += [*horizon_parts(play, plays[name], confidence, more), *choices(play.strategy, "mean net win")]

@@ -17,6 +17,7 @@ CHIEF = {
     "sd": "Standard deviation",
     "index": "Volatility index",
     "top": "Top award",
+    "cap_odds": "The cap, 1 in",
 }
 """The figures by which plays and variants are compared."""
 
@@ -110,7 +111,11 @@ def _top_award(found: Headlines, play: PlayResult, paid: str) -> None:
     if play.largest_seen is not None and (play.max_win is None or play.max_win.value is None):
         found.put("seen", Headline(f"Largest {paid} seen", Cell(play.largest_seen), "", "simulated", ""))
     wins = play.distribution.wins if play.distribution else ()
-    if play.max_win and wins and wins[-1].win == play.max_win.fraction:
+    if play.cap and play.cap.chance.fraction != 0:
+        found.add("cap", "Chance of reaching the cap", play.cap.chance, "chance", often=True)
+        if isinstance(often := found.rows["cap"].odds, Cell) and often.form == "odds":
+            found.cells["cap_odds"] = often
+    elif play.max_win and wins and wins[-1].win == play.max_win.fraction:
         found.add("top_chance", "Chance of the top award", wins[-1].probability, "chance", often=True)
 
 

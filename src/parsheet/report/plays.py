@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
-from parsheet.model.values import text
-from parsheet.report.cells import Cell, confirmed, odds, ratio, stated, total
+from parsheet.model.values import Number, text, tidy
+from parsheet.report.cells import Cell, confirmed, odds, ratio, stated, total, worked
 from parsheet.report.document import Chart, Part, Remark, Row, Table
 from parsheet.report.formatting import counted
 from parsheet.report.headlines import Headlines
@@ -58,15 +59,34 @@ def sources(play: PlayResult, heads: Headlines) -> Iterator[Part]:
         yield Chart(f"{measure} by label", "bars", ("Label", measure), names[:_BARS], {measure: parts[:_BARS]}, some)
 
 
-def marks(play: PlayResult) -> Table:
+def marks(play: PlayResult, heads: Headlines, bet: Number | None = None) -> Table:
+    """Each feature's odds, and what the rounds that have it pay."""
+    unit = bet or play.stake
     rows: list[Row] = []
     for name in _in_order(play.marks):
         mark = play.marks[name]
         chance, often = stated(mark.chance, "chance"), stated(mark.frequency, "rate")
         given = stated(mark.mean_given, "decimal")
-        rows.append([name, chance, odds(chance), often, ratio(often, chance, "decimal"), given])
-    header = ("Event", "Chance in a round", "1 in", "Times per round", "Times when it comes")
-    return Table("Features", (*header, "The round's mean pay then"), rows)
+        in_bets = worked("amount", f"{{}}/({unit})", lambda coins: coins / unit, given) if unit else ""
+        share = (
+            worked("percent", "{}*{}/{}", lambda a, b, c: a * b / c, chance, given, heads.cells["mean"])
+            if play.mean.value
+            else ""
+        )
+        times = "" if mark.chance == mark.frequency else ratio(often, chance, "decimal")
+        rows.append([name, chance, odds(chance), often, times, given, in_bets, share])
+    header = (
+        "Event",
+        "Chance in a round",
+        "1 in",
+        "Times per round",
+        "Times when it comes",
+        "The round's mean pay then",
+        "In bets" if bet else "In stakes",
+        "Share of all pay",
+    )
+    note = "The mean and the share are of whole rounds with the event, so events that come together overlap."
+    return Table("Features", header, rows, note=note)
 
 
 def jackpots(play: PlayResult) -> Table:
@@ -92,13 +112,19 @@ def memory(play: PlayResult, most: int | None) -> Table:
     return Table("Memory", (*names, "Share of rounds", now, "Return until reset"), rows, look="dense")
 
 
-def features(play: PlayResult) -> Iterator[Part]:
-    yield from shortened(marks(play), "events")
+def features(play: PlayResult, heads: Headlines, bet: Number | None = None) -> Iterator[Part]:
+    yield from shortened(marks(play, heads, bet), "events")
     if play.cap:
         chance = stated(play.cap.chance, "chance")
         lost = stated(play.cap.rtp_lost, "percent") if play.cap.rtp_lost else ""
-        row: Row = [Cell(play.cap.amount), chance, odds(chance), lost]
-        yield Table("The cap", ("Most a round pays", "Chance of reaching it", "1 in", "Return lost"), [row])
+        row: Row = [
+            Cell(play.cap.amount),
+            Cell(tidy(Fraction(play.cap.amount) / bet)) if bet else "",
+            chance,
+            odds(chance),
+            lost,
+        ]
+        yield Table("The cap", ("Most a round pays", "In bets", "Chance of reaching it", "1 in", "Return lost"), [row])
     yield jackpots(play)
     yield from shortened(memory(play, SHEET_ROWS), "states", len(play.states or ()))
 

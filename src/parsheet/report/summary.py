@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 
 from parsheet.bankroll import Bankroll
+from parsheet.model.values import Number
 from parsheet.report.cells import Cell, stated
 from parsheet.report.document import Chart, Part, Row, Section, Table, filled
 from parsheet.report.formatting import amount
@@ -15,13 +16,13 @@ from parsheet.results import Figure, PlayResult, RaceResult
 _BARS, _POINTS = 30, 2_000
 
 
-def summary(result: PlayResult | RaceResult) -> tuple[Headlines, list[Part]]:
-    """The chief figures, and the tables and charts that go below them."""
+def summary(result: PlayResult | RaceResult, bet: Number | None = None) -> tuple[Headlines, list[Part]]:
+    """The chief figures, and the tables and charts that go below them. With no `bet`, wins are measured in stakes."""
     if isinstance(result, RaceResult):
         heads, parts = race_headlines(result), list(race_parts(result))
     else:
         heads = headlines(result)
-        parts = [*sources(result, heads), *win_parts(result, heads)[0], *features(result)]
+        parts = [*sources(result, heads), *win_parts(result, heads, bet)[0], *features(result, heads, bet)]
         parts += _every_total(result)
         parts += choices(result.strategy, "mean net win")
     return heads, on_screen(parts)

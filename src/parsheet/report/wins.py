@@ -1,11 +1,12 @@
 """What a round pays: in bands, and win by win."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from math import fsum
 
-from parsheet.report.cells import Cell, Span, added, bars, confirmed, odds, ratio, stated, times, total, worked
+from parsheet.model.values import Number
+from parsheet.report.bet_bands import Wins, bet_bands
+from parsheet.report.cells import Cell, added, bars, odds, ratio, stated, times, total
 from parsheet.report.document import Chart, Part, Row, Table
 from parsheet.report.formatting import amount, counted, shown
 from parsheet.report.headlines import Headlines
@@ -15,11 +16,11 @@ from parsheet.results import PlayResult, to_float
 _FEW = 30
 
 
-def win_parts(play: PlayResult, heads: Headlines) -> tuple[list[Part], Table | None]:
+def win_parts(play: PlayResult, heads: Headlines, bet: Number | None = None) -> tuple[list[Part], Table | None]:
     """What goes with the play, and the table of every win if that is too long to go there."""
     wins = play.distribution.wins if play.distribution else ()
     if not wins or not play.distribution:
-        return list(_charted(bands(play, heads))), None
+        return list(_charted(bands(play))), None
     listed = wins[:SHEET_ROWS]
     amounts = [Cell(each.win) for each in listed]
     chances = [stated(each.probability, "chance") for each in listed]
@@ -49,62 +50,47 @@ def win_parts(play: PlayResult, heads: Headlines) -> tuple[list[Part], Table | N
         names = [Cell(amount(each.win), "text") for each in wins]
         table = Table(title, header, rows, foot, note)
         return [table, *_chart(names, chances, header[0])], None
-    whole = left < 1e-12 and len(wins) == len(listed)
-    parts = [*_charted(bands(play, heads, amounts if whole else [], adds)), _large(play, amounts, chances)]
-    return parts, Table(title, header, rows, foot, f"{counted(len(listed), 'total')}. {note}", only="workbook")
+    every = Table(title, header, rows, foot, f"{counted(len(listed), 'total')}. {note}", only="workbook")
+    rest = stated(play.distribution.tail, "chance")
+    if not staked or rest.value is None:
+        return list(_charted(bands(play))), every
+    if len(wins) > len(listed):
+        rest = added(
+            [total([stated(each.probability, "chance") for each in wins[SHEET_ROWS:]], "chance"), rest], "chance"
+        )
+    return list(_charted(bet_bands(play, heads, Wins(amounts, chances, adds, rest), bet))), every
 
 
-def _large(play: PlayResult, amounts: list[Cell], chances: list[Cell]) -> Table:
-    """The chance of at least so many stakes, beyond the last band."""
-    assert play.distribution is not None
+def bands(play: PlayResult) -> Table:
+    """The result's own bands, in coins, which it has even where its wins are not listed."""
     rows: list[Row] = []
-    values, tail = [each.value for each in amounts], stated(play.distribution.tail, "chance")
-    known = play.stake and len(amounts) == len(play.distribution.wins) and tail.grade != "simulated"
-    for stakes in (100, 250, 500, 1_000, 2_500, 5_000, 10_000, 100_000) if known else ():
-        if (at := bisect_left(values, least := stakes * (play.stake or 0))) < len(values):
-            chance = total(chances[at:], "chance")
-            chance = added([chance, tail], "chance") if tail.value else chance
-            rows.append([Cell(stakes), Cell(least), chance, odds(chance)])
-    return Table("Large wins", ("At least, in stakes", "In coins", "Chance", "1 in"), rows)
-
-
-def bands(play: PlayResult, heads: Headlines, amounts: Sequence[Cell] = (), adds: Sequence[Cell] = ()) -> Table:
-    """With all of the `amounts`, each band also gets its share of the return."""
-    staked, values = heads.cells.get("staked"), [each.value for each in amounts]
-    names, chances, returns, rows = [], [], [], []
+    chances = []
     for before, band in pairwise([None, *(play.bands or ())]):
         assert band is not None
-        low, high = before.up_to if before else None, band.up_to
-        if band.probability.value == 0 and not band.probability.fraction:
-            continue
-        if low is None:
-            name = "Nothing" if not values or values[0] >= 0 else "Nothing or less"
-        elif low == 0 and high is not None:
-            name = f"Up to {amount(high)}"
-        else:
-            name = f"Over {amount(low)}" + ("" if high is None else f", up to {amount(high)}")
-        names.append(Cell(name, "text"))
-        chances.append(stated(band.probability, "chance"))
-        inside = adds[
-            0 if low is None else bisect_right(values, low) : None if high is None else bisect_right(values, high)
-        ]
-        if values and staked and inside:
-            returns.append(worked("percent", "SUM({})/{}", lambda a, b: sum(a) / b, Span(inside), staked))
-        rows.append([names[-1], chances[-1], odds(chances[-1]), returns[-1] if len(returns) == len(names) else ""])
-    whole = confirmed(total(returns, "percent"), play.rtp) if play.rtp and len(returns) == len(rows) else ""
-    word = "Pays" if staked else "Scores"
-    return Table(
-        f"What a round {word.lower()}",
-        (word, "Chance", "1 in", "Return"),
-        rows,
-        ["Total", total(chances, "chance"), "", whole],
-        bars=bars(chances, 30),
-    )
+        if (chance := stated(band.probability, "chance")).value != 0:
+            chances.append(chance)
+            rows.append([Cell(_band_name(before.up_to if before else None, band.up_to), "text"), chance, odds(chance)])
+    word = "Scores" if play.stake is None else "Pays"
+    foot: Row = ["Total", total(chances, "chance"), ""]
+    return Table(f"What a round {word.lower()}", (word, "Chance", "1 in"), rows, foot, bars=bars(chances, 30))
+
+
+def _band_name(low: Number | None, high: Number | None) -> str:
+    if low is None:
+        return "Nothing"
+    if high is None:
+        return f"Over {amount(low)}"
+    return f"Over {amount(low)}, up to {amount(high)}" if low else f"Up to {amount(high)}"
 
 
 def _charted(table: Table) -> Iterator[Part]:
     yield table
-    yield from _chart(table.column(table.header[0]), table.column("Chance"), table.header[0])
+    drawn = [
+        (name, chance)
+        for name, chance, *_ in table.rows
+        if isinstance(name, Cell) and isinstance(chance, Cell) and chance.value
+    ]
+    yield from _chart([name for name, _ in drawn], [chance for _, chance in drawn], table.header[0])
 
 
 def _chart(names: list[Cell], chances: list[Cell], word: str) -> Iterator[Chart]:

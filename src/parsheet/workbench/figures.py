@@ -39,7 +39,8 @@ def _chief(result: Result) -> tuple[Headline, Figure]:
 
 def _shown(draft: Draft, result: Result, whole: bool) -> Message:
     """Unless the result is `whole`, it leaves out what is unknown, which a later stage may know."""
-    heads, parts = summary(_only(result))
+    subject = draft.subject
+    heads, parts = summary(_only(result), subject.bet if isinstance(subject, Play) and subject.stake else None)
     rows = heads.rows
     if not whole:
         rows = {key: row for key, row in rows.items() if key in heads.cells and row.grade != "unknown"}

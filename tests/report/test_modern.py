@@ -1,0 +1,81 @@
+"""The PAR sheet of a game with a cap, features, valued symbols and independent cells."""
+
+from fractions import Fraction
+
+import pytest
+from test_report import Page
+
+from parsheet.analysis import analysis
+from parsheet.analysis.simulation import simulate
+from parsheet.gamefile.loader import load_model
+from parsheet.report import report
+from parsheet.runtime.options import Options
+
+# One round in ten pays 4 times a die of 1,000 sides: from 1 bet to 1,000.
+PRIZE = """
+chance: {prize: d1000}
+plays: {go: {stake: 400, bet: 4%s}}
+rules: |
+  def go():
+      if odds(1/10):
+          mark("feature")
+          pay(4 * draw(prize), "prize")
+      elif odds(1/9):
+          pay(2)
+"""
+BANDS = "What a round pays, in bets"
+
+
+def sheet_of(game, **asked):
+    return Page(report(load_model(game, **asked), "html", Options(), rounds=0).content)
+
+
+def test_the_bands_run_in_bets_up_to_the_cap(write):
+    sheet = sheet_of(write(PRIZE % ", cap: 750"))
+    chances = {row[0]: Fraction(row[1]) * 10_000 for row in sheet.tables[BANDS][1:]}
+    assert chances == {
+        "Nothing": 8000,
+        "Under 1": 1000,
+        "1 to 2": 1,
+        "2 to 5": 3,
+        "5 to 10": 5,
+        "10 to 20": 10,
+        "20 to 50": 30,
+        "50 to 100": 50,
+        "100 to 200": 100,
+        "200 to 500": 300,
+        "500 to 750": 250,
+        "750, the cap": 251,
+        "Total": 10_000,
+    }
+    assert sheet.row(BANDS, "500 to 750")[1:4] == ["40.00", f"{10_000 / 501:.2f}", f"{sum(range(500, 750)) / 1e6:.4%}"]
+    assert sheet.row(BANDS, "Total")[3] == sheet.row("Figures", "Return (RTP)")[0]
+    assert sheet.row("The cap", "3,000")[:3] == ["750", "0.02510000", "39.84"]
+    assert "The cap, 1 in 39.84" in " ".join(sheet.text.split())
+
+
+def test_without_a_cap_the_last_band_holds_the_largest_win(write):
+    assert sheet_of(write(PRIZE % "")).tables[BANDS][-2][:2] == ["1,000 to 2,000", "0.00010000"]
+
+
+def test_wins_without_end_finish_in_an_open_band(write):
+    game = "plays: {go: {stake: 1}}\nrules: |\n  def go():\n      while odds(9/10):\n          pay(1)\n"
+    sheet = sheet_of(write(game))
+    assert sheet.row(BANDS, "20 to 50")[0] == f"{0.9**20 - 0.9**50:.8f}"
+    assert sheet.tables[BANDS][-2][0].endswith(" or more")
+    assert sheet.row(BANDS, "Total")[::3] == ["1.00000000", "900.0000%"]
+
+
+def test_a_feature_has_its_odds_its_mean_and_its_share(write):
+    row = sheet_of(write(PRIZE % "")).row("Features", "feature")
+    assert row == ["0.10000000", "10.00", "0.10000000", "2,002.000000", "500.5", f"{200.2 / 200.4:.4%}"]
+
+
+def test_a_band_that_a_simulation_never_saw_is_not_called_impossible(write, monkeypatch):
+    def by_play(model, subjects, *_, **__):
+        return simulate(model, subjects, 1000, Options(seed=7, workers=1), distribution=True)
+
+    monkeypatch.setattr(analysis, "analyze", by_play)
+    sheet = sheet_of(write(PRIZE % ", cap: 5000"))
+    assert sheet.row(BANDS, "2,000 to 5,000")[0] == "not seen"
+    assert float(sheet.row(BANDS, "200 to 500")[0].lstrip("≈").split()[0]) == pytest.approx(0.03, abs=0.02)
