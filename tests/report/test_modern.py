@@ -8,7 +8,7 @@ from test_report import Page
 from parsheet.analysis import analysis
 from parsheet.analysis.simulation import simulate
 from parsheet.gamefile.loader import load_model
-from parsheet.report import report
+from parsheet.report import contents, report
 from parsheet.runtime.options import Options
 
 # One round in ten pays 4 times a die of 1,000 sides: from 1 bet to 1,000.
@@ -24,6 +24,12 @@ rules: |
           pay(2)
 """
 BANDS = "What a round pays, in bets"
+
+
+@pytest.fixture(autouse=True)
+def without_many_rounds(monkeypatch):
+    """They take most of a sheet's time, and have tests of their own."""
+    monkeypatch.setattr(contents, "horizon_parts", lambda *_, **__: ())
 
 
 def sheet_of(game, **asked):
