@@ -9,7 +9,7 @@ from parsheet.model.slot import PayTable, Slot, listed
 from parsheet.report.cells import Cell, added, confirmed, copy, less, odds, product, ratio, stated, times, total, worked
 from parsheet.report.document import Part, Remark, Row, Table
 from parsheet.report.formatting import unplaced
-from parsheet.report.slots import SlotCells, reel_names
+from parsheet.report.slots import SlotCells, multiplies, reel_names
 from parsheet.results import Figure, NearMiss, SlotResult
 from parsheet.runtime.budget import Budget
 
@@ -171,7 +171,7 @@ def _window_pays(slot: Slot, kind: str, table: PayTable, cells: SlotCells) -> It
     shares = [ratio(each, mean, "percent") for each in means]
     header = ("Combination", "Pays", "Hits per spin", "Plays per hit", "Ways per spin", "Mean pay", "Share")
     note = f"For one spin, before any tumble, in {'bets' if slot.in_bets else 'coins'}."
-    note += " Ways count a wild's multiplier." * any(wild.times > 1 for wild in slot.wilds.values())
+    note += " Ways count a wild's multiplier." * any(map(multiplies, slot.wilds.values()))
     foot: Row = ["Total", "", "", "", "", mean, total(shares, "percent") if whole else ""]
     yield Table(
         title, header, [[*row, share] for row, share in zip(rows, shares, strict=True)], foot, note, look="dense"

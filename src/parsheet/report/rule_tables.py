@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from parsheet.model.game import Model
+from parsheet.model.slot import Slot
 from parsheet.model.sources import Chance
 from parsheet.model.values import Value, text
 from parsheet.report.cells import Cell, odds, ratio, times, total
@@ -42,6 +43,14 @@ def draw_tables(model: Model, most: float) -> Iterator[Table | Remark]:
             yield _source(f"The chance {name}", "Weight", chance.outcomes, most)
     for name, deck in model.decks.items():
         yield _source(f"The deck {name}, and its first card", "Copies", deck.cards, most)
+
+
+def value_tables(slot: Slot) -> Iterator[Part]:
+    """What each valued symbol may carry, unless that is always the same."""
+    for name, chance in slot.values.items():
+        if len(chance.outcomes) > 1:
+            table = _source(f"Values of {name}", "Weight", chance.outcomes, SHEET_ROWS)
+            yield from shortened(table, "values") if isinstance(table, Table) else [table]
 
 
 def _source(title: str, weight: str, outcomes: Sequence[tuple[Value, int]], most: float) -> Table | Remark:

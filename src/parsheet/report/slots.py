@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from parsheet.model.slot import Slot
+from parsheet.model.slot import Slot, Wild
+from parsheet.model.values import text
 from parsheet.report.cells import Cell, Span, confirmed, product, total
 from parsheet.report.document import Part, Paylines, Remark, Row, Table
 from parsheet.report.formatting import counted
+from parsheet.report.rule_tables import value_tables
 from parsheet.results import SlotResult
 
 LONGEST_ON_PAGE = 1_000
@@ -41,7 +43,8 @@ def reel_tables(slot: Slot, result: SlotResult) -> tuple[Table, Table | None, Sl
     weights = [[Cell(weight) for weight in (reel.weights or ())[:LONGEST]] for reel in slot.reels]
     order = [*slot.wilds, *slot.line_pays, *slot.ways_pays, *slot.cluster_pays, *slot.count_pays, *result.symbols]
     names = {symbol: Cell(symbol, "text") for symbol in order if any(result.symbols.get(symbol, ()))}
-    listed = slot.spaced is None and all(len(reel.strip) <= LONGEST for reel in slot.reels)
+    by_cell = slot.reels[0].independent
+    listed = slot.spaced is None and not by_cell and all(len(reel.strip) <= LONGEST for reel in slot.reels)
     counts = {
         symbol: [
             _count(count, name, strip, weight) if listed else Cell(count)
@@ -56,8 +59,10 @@ def reel_tables(slot: Slot, result: SlotResult) -> tuple[Table, Table | None, Sl
     cells = SlotCells(counts, lengths, confirmed(product(lengths), result.cycle), pays)
     weighted = "Each stop counts as often as its weight." if any(weights) else ""
     rows: list[Row] = [[names[symbol], *row] for symbol, row in counts.items()]
-    header = ("Symbol", *reel_names(slot))
-    symbols = Table("Symbols on each reel", header, rows, ["Total", *lengths], weighted, False, look="narrow")
+    title, header = "Symbols on each reel", ("Symbol", *reel_names(slot))
+    if by_cell:
+        title, weighted = "Weights of the symbols in a cell", "Each cell is drawn by itself, by its reel's weights."
+    symbols = Table(title, header, rows, ["Total", *lengths], weighted, False, look="narrow")
     return symbols, _strips(slot, strips, weights) if listed else None, cells
 
 
@@ -69,9 +74,10 @@ def slot_parts(slot: Slot, result: SlotResult) -> tuple[list[Part], list[Part], 
         Table("", ("", ""), [["Combinations in the cycle", cells.cycle]], graded=False, only="workbook"),
         symbols,
         *_pay_tables(slot, cells),
+        *value_tables(slot),
     ]
     if slot.line_pays or slot.pattern_pays:
-        heights = [reel.heights[0][0] + bool(slot.top and at in slot.top.over) for at, reel in enumerate(slot.reels)]
+        heights = slot.shape
         lines: list[Row] = [[Cell(at), *(Cell(row + 1) for row in line)] for at, line in enumerate(slot.lines, 1)]
         parts += [Paylines(heights, slot.lines)] if max(heights) > 1 else []
         parts.append(
@@ -93,6 +99,8 @@ def _description(slot: Slot) -> Iterator[str]:
     heights = [" to ".join(dict.fromkeys(str(reel.heights[end][0]) for end in (0, -1))) for reel in slot.reels]
     rows = f"{heights[0]} row{'s' * (heights[0] != '1')}" if len(set(heights)) == 1 else f"{', '.join(heights)} rows"
     yield f"{counted(len(slot.reels), 'reel')} show {rows}, in a cycle of {slot.cycle:,} combinations."
+    if slot.reels[0].independent:
+        yield "It has no strips: every cell is drawn by itself, and so is each that falls in after a tumble."
     if slot.top:
         yield f"A top reel adds a cell to reels {', '.join(str(at + 1) for at in slot.top.over)}."
     if slot.line_pays or slot.pattern_pays:
@@ -105,15 +113,33 @@ def _description(slot: Slot) -> Iterator[str]:
         said = f"{name} stands in for every symbol" + f" but {', '.join(others)}" * bool(others)
         if len(others) > len(wild.stands_for):
             said = f"{name} stands in for {', '.join(sorted(wild.stands_for)) or 'no symbol'}"
-        stacks = {"once": "once", "each": "for each such wild", "adds": "adding up over such wilds"}[wild.stacks]
-        said += f"; it multiplies the win by {wild.times}, {stacks}" * (wild.times > 1)
-        yield said + "; it fills its reel" * wild.expands + "."
+        yield "; ".join((said, *wild_options(wild))) + "."
+    for name, chance in slot.values.items():
+        fixed = f"the value {text(chance.values[0])}" if len(chance.values) == 1 else "a value that is drawn for it"
+        yield f"Each cell of {name} carries {fixed}."
     for name, members in slot.groups.items():
         yield f"{name} is any of {', '.join(symbol for symbol in slot.symbols if symbol in members)}."
     if slot.reveals:
         yield "Mystery symbols are revealed before the window is read."
     if slot.spaced is not None:
         yield "Only the counts of the symbols are given, and not their order. Scatters are taken to lie a window apart."
+
+
+def wild_options(wild: Wild) -> Iterator[str]:
+    by = "its cell's value" if wild.by_value else str(wild.times)
+    by = f"{', '.join(map(str, wild.by_reel))}, reel by reel" if wild.by_reel else by
+    once = "the largest counting once" if wild.by_value or wild.by_reel else "once"
+    stacks = {"once": once, "each": "for each such wild", "adds": "adding up over such wilds"}[wild.stacks]
+    if multiplies(wild):
+        yield f"it multiplies the win by {by}, {stacks}"
+    if wild.expands:
+        yield "it fills its reel"
+    if not wild.alone:
+        yield "a run of wilds alone does not count as another symbol"
+
+
+def multiplies(wild: Wild) -> bool:
+    return wild.times > 1 or wild.by_value or bool(wild.by_reel)
 
 
 def _pay_tables(slot: Slot, cells: SlotCells) -> Iterator[Table]:

@@ -14,6 +14,7 @@ from parsheet.report.document import Part, Row, Table
 from parsheet.report.formatting import amount, written
 from parsheet.report.headlines import CHIEF, headlines
 from parsheet.report.plays import shortened
+from parsheet.report.slots import wild_options
 from parsheet.results import Result
 
 _ABREAST = 4
@@ -109,7 +110,8 @@ def _slot_facts(slot: Slot) -> Iterator[tuple[str, str]]:
     for symbol in slot.symbols:
         if any(each[symbol] for each in counts):
             yield f"{symbol} on each reel", ", ".join(str(each[symbol]) for each in counts)
-    yield "order of the strips", "listed" if slot.spaced is None else "not given"
+    order = "listed" if slot.spaced is None else "not given"
+    yield "order of the strips", "none: each cell is drawn by itself" if slot.reels[0].independent else order
     yield (
         "rows",
         "; ".join(_pairs(dict(reel.heights)) if reel.heights[1:] else str(reel.heights[0][0]) for reel in slot.reels),
@@ -125,8 +127,9 @@ def _slot_facts(slot: Slot) -> Iterator[tuple[str, str]]:
     for name, members in slot.groups.items():
         yield f"group {name}", ", ".join(sorted(members))
     for name, wild in slot.wilds.items():
-        boost = f"; times {wild.times}, {wild.stacks}" * (wild.times > 1) + "; expands" * wild.expands
-        yield f"wild {name}", f"for {', '.join(sorted(wild.stands_for))}{boost}"
+        yield f"wild {name}", "; ".join((f"for {', '.join(sorted(wild.stands_for))}", *wild_options(wild)))
+    for name, chance in slot.values.items():
+        yield f"values of {name}", _pairs(dict(chance.outcomes))
     for kind, table in slot.tables.items():
         for name, pays in table.items():
             yield f"{kind} pays of {name}", _pairs(pays)
@@ -139,5 +142,5 @@ def _reordered(base: Model, variant: Model) -> Iterator[Row]:
         before, after = base.slots[name], variant.slots[name]
         pairs = enumerate(zip(before.reels, after.reels, strict=False), 1)
         changed = [str(at) for at, (one, other) in pairs if (one.strip, one.weights) != (other.strip, other.weights)]
-        if changed and before.spaced is None and after.spaced is None:
+        if changed and all(each.spaced is None and not each.reels[0].independent for each in (before, after)):
             yield [f"{name}: strips or weights", "", f"changed on reel{'s' * (len(changed) > 1)} {', '.join(changed)}"]

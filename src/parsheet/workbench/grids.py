@@ -28,6 +28,8 @@ from parsheet.workbench.draft import Draft, Message
 Rows: TypeAlias = list[list[str]]
 Entries: TypeAlias = Mapping[str, Node]
 _MOST_CELLS = 10_000
+_BY_CELL = "This slot has no strips: each cell is drawn from one of the chances under `cells`. Edit those in the text."
+_NO_STRIPS = "This slot has `strip_rules` and no strips yet. Tune the game to make them."
 
 
 def _slots(draft: Draft) -> dict[str, Entries]:
@@ -66,7 +68,14 @@ def _pattern_row(pattern: Node, reels: int) -> list[str]:
 def _grids(entries: Entries) -> Iterator[Message]:
     """`numbers` is the first column that holds them. A pay table's first row is its header, which can be changed."""
     reels, weights = entries.get("reels", NOTHING), _lists(entries.get("weights", NOTHING))
-    if isinstance(reels.content, dict):
+    cells, rules = entries.get("cells", NOTHING), entries.get("strip_rules", NOTHING)
+    if reels.is_null and not (cells.is_null and rules.is_null):
+        # Strips that were typed here would take the place of the slot's cells, or ignore its rules.
+        count = len(cells.items("`cells`")) if not cells.is_null else read_number(_cell(node_at(rules, ["reels"]))) or 0
+        names = [f"Reel {at}" for at in range(1, min(int(count), _MOST_CELLS) + 1)]
+        note = _NO_STRIPS if cells.is_null else _BY_CELL
+        yield {"key": "reels", "title": "Strips", "rows": None, "note": note}
+    elif isinstance(reels.content, dict):
         rows = [[name, *map(_cell, row.items("counts"))] for name, row in reels.entries("`reels`").items()]
         names = [f"Reel {at}" for at in range(1, max(map(len, rows), default=0))]
         yield {"key": "reels", "title": "Symbol counts", "header": ["Symbol", *names], "rows": rows, "numbers": 1}
@@ -95,7 +104,9 @@ def grids(draft: Draft, progress: Progress) -> Iterator[Message]:
             notes *= not like.is_null
             if names_sheet(own):
                 notes.append(f"These come from {own.content}. A change lists them in the game file instead.")
-            if sum(map(len, grid["rows"])) > _MOST_CELLS:
+            if grid["rows"] is None:
+                notes = [grid["note"]]
+            elif sum(map(len, grid["rows"])) > _MOST_CELLS:
                 notes, grid["rows"] = [f"This has more than {_MOST_CELLS:,} cells, too many for a grid."], None
             found.append(grid | {"slot": name, "note": " ".join(notes)})
     yield {"grids": found, "variant": draft.variant}
@@ -211,7 +222,7 @@ def edit(draft: Draft, progress: Progress) -> Iterator[Message]:
     slot, key = draft.request["slot"], draft.request["key"]
     entries = _slots(draft).get(slot, {})
     grid = next((each for each in _grids(entries) if entries and each["key"] == key), None)
-    if grid is None:
+    if grid is None or grid["rows"] is None:
         raise GameError("the file no longer has this table")
     rows = [[" ".join(cell.split()) for cell in row] for row in draft.request["rows"]]
     number = _number_reader(rows, grid["numbers"], grid["rows"])
