@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 from test_report import Page
 
+import parsheet
 from parsheet.analysis import analysis
 from parsheet.analysis.simulation import simulate
 from parsheet.gamefile.loader import load_model
@@ -85,3 +86,12 @@ def test_a_band_that_a_simulation_never_saw_is_not_called_impossible(write, monk
     sheet = sheet_of(write(PRIZE % ", cap: 5000"))
     assert sheet.row(BANDS, "2,000 to 5,000")[0] == "not seen"
     assert float(sheet.row(BANDS, "200 to 500")[0].lstrip("≈").split()[0]) == pytest.approx(0.03, abs=0.02)
+
+
+def test_a_tuned_game_is_not_passed_off_as_its_source(write):
+    game = write("source: An article\ntuned: [the reels of main]\n" + PRIZE % "")
+    sheet = sheet_of(game)
+    assert sheet.row("About this sheet", "Source, before tuning") == ["An article"]
+    assert "Source" not in [row[0] for row in sheet.tables["About this sheet"]]
+    for text in (sheet.text, parsheet.load(game)._repr_html_()):
+        assert "parsheet tune changed the reels of main." in text

@@ -9,7 +9,7 @@ from parsheet.model.game import Model
 from parsheet.model.values import Value
 from parsheet.report.document import Document, Remark, Row, Section, Table, filled
 from parsheet.report.files import file_hashes
-from parsheet.report.formatting import amount, counted, settings, unplaced, written
+from parsheet.report.formatting import amount, counted, provenance, settings, unplaced, written
 from parsheet.report.headlines import headlines, overview, race_headlines
 from parsheet.report.hits import LINE_ODDS, hit_parts
 from parsheet.report.many_rounds import Z, dependence, horizon_parts
@@ -92,7 +92,7 @@ def compose(model: Model, options: Options, only: str | None, rounds: int | None
     sections = [Section("Summary", summary), *body, Section("Rules", list(rule_parts(model))), *strips, *appendices]
     sections.append(Section("How to read the figures", [Remark("", _GRADES)]))
     file, digest = next(iter(hashes.items()))
-    subtitle = ", ".join(settings(model.variant, model.params))
+    subtitle = ", ".join([*settings(model.variant, model.params), *["changed by tuning"] * bool(model.tuned)])
     stamp = f"parsheet {version('parsheet')} · {file} · SHA-256 {digest[:16]}"
     return Document(model.name, subtitle, stamp, list(filled(sections)), warnings, not checked.disagreed)
 
@@ -107,7 +107,7 @@ def _about(model: Model, checked: SimulationCheck, hashes: Mapping[str, str]) ->
         said = f"agrees with the analysis in {counted(len(checked.agreed), 'test')}"
         said += f" and DISAGREES in {len(checked.disagreed)}" * bool(checked.disagreed)
     facts = {
-        "Source": model.source,
+        **provenance(model),
         "Notes": model.notes,
         "Strategy": f"the function {checked.options.strategy} makes every choice" if checked.options.strategy else "",
         "Simulation": said,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal, localcontext
 from pathlib import PurePath
 
+from parsheet.model.game import Model
 from parsheet.model.values import Number, Value, quoted
 from parsheet.report.cells import GRADES, Cell, Form
 from parsheet.results import fraction_text
@@ -220,6 +221,15 @@ def settings(variant: str | None, params: Mapping[str, Value], longest: float = 
     """The variant and the params, for a subtitle."""
     short = [f"{name} = {written(value)}" for name, value in params.items() if len(written(value)) < longest]
     return short if variant is None else [f"variant {variant}", *short]
+
+
+def provenance(model: Model) -> dict[str, str]:
+    """Where a game comes from. A tuned game is not passed off as its source's."""
+    if not model.tuned:
+        return {"Source": model.source}
+    changed = f"parsheet tune changed {', '.join(model.tuned)}."
+    said = f"{changed} The figures are of the changed game" + ", not of the source's" * bool(model.source) + "."
+    return {"Tuned": said, "Source, before tuning": model.source}
 
 
 def counted(count: int, noun: str) -> str:

@@ -7,7 +7,7 @@ from parsheet.bankroll import Bankroll
 from parsheet.model.game import Model
 from parsheet.report.cells import Cell
 from parsheet.report.document import Part, Remark, Row, Table
-from parsheet.report.formatting import counted, escaped, settings, unplaced, written
+from parsheet.report.formatting import counted, escaped, provenance, settings, unplaced, written
 from parsheet.report.headlines import Headlines
 from parsheet.report.page import part_html
 from parsheet.report.rule_tables import rule_parts
@@ -64,7 +64,7 @@ def _bankroll_html(found: Bankroll) -> str:
 
 def _game_html(model: Model) -> str:
     """What the file gives. No play is analysed, as that could take minutes."""
-    facts = {"Source": model.source, "Notes": model.notes, "Variants": ", ".join(model.variants)}
+    facts = {**provenance(model), "Notes": model.notes, "Variants": ", ".join(model.variants)}
     bets: list[Row] = [[name, "" if e.stake is None else Cell(e.stake), "", ""] for name, e in model.plays.items()]
     bets += [[name, "", Cell(each.players), Cell(each.target)] for name, each in model.races.items()]
     about = Table("", ("", ""), [[name, fact] for name, fact in facts.items() if fact], graded=False)
@@ -72,6 +72,9 @@ def _game_html(model: Model) -> str:
     for name, slot in model.slots.items():
         from parsheet.exact import slot_result
 
+        if slot.strip_rules and slot.strip_rules.blank:
+            body.append(_parts([Remark(f"Slot {name}", ["It has `strip_rules` and no reels yet. Tuning makes them."])]))
+            continue
         parts, strips, _ = slot_parts(slot, slot_result(slot))
         body.append(_folded(f"Slot {name}", _parts(parts), len(model.slots) <= _OPEN))
         body.append(_folded(f"Strips of {name}", _parts(strips)))

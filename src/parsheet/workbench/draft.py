@@ -90,7 +90,7 @@ class Draft:
         model = self.model
         if self.play is None:
             raise GameError("the game has no `plays` or `races` yet", model.where)
-        return model.plays.get(self.play) or model.races[self.play]
+        return model.subjects(self.play)[0]
 
     def number(self, key: str) -> Number | None:
         """What was typed in one of the request's fields, if anything."""
@@ -102,9 +102,12 @@ class Draft:
 
     def outline(self) -> Message:
         """What the controls need. It is there even when the rest of the game is at fault."""
-        prose = {key: node_at(self.tree, [key]) for key in ("name", "source", "notes")}
+        nodes = {key: node_at(self.tree, [key]) for key in ("name", "source", "notes")}
+        prose = {key: "" if node.is_null else showable(node.text(f"`{key}`").strip()) for key, node in nodes.items()}
+        if prose["source"] and node_at(self.tree, ["tuned"]).content:
+            prose["source"] = f"Changed by tuning. Before that: {prose['source']}"
         return {
-            **{key: "" if node.is_null else showable(node.text(f"`{key}`").strip()) for key, node in prose.items()},
+            **prose,
             "variants": list(self.variants),
             "variant": self.variant,
             "params": [{"name": name, "usual": _typed(value)} for name, value in self._defaults.items()],

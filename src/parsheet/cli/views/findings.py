@@ -15,6 +15,8 @@ NO_CERTIFICATION = (
     "This is no certification. It tests a few figures of the game file against a profile, which may be out of date; "
     "a regulator asks for much more, and of the machine itself."
 )
+_PLAIN = ("sd", "frequency", "cost", "books", "empty_win_ranges")
+"""The figures with limits that are no shares."""
 _VERDICTS = {
     "passed": Styled("ok           ", "green"),
     "failed": Styled("FAILED       ", "bold red"),
@@ -36,9 +38,9 @@ def check_lines(game: str, check: Check) -> list[Line]:
 
 
 def finding_lines(finding: Finding) -> list[Line]:
-    if finding.kind != "rule":
+    if finding.kind in ("expect", "simulation"):
         return [("  ", _VERDICTS[finding.verdict], f"  {_said(finding)}")]
-    said = f"  {finding.profile}: {finding.path}: {_held_to_a_limit(finding)}; must be {finding.expected}"
+    said = f"  {finding.profile or 'target'}: {finding.path}: {_held_to_a_limit(finding)}; must be {finding.expected}"
     return [("  ", _VERDICTS[finding.verdict], said), *paragraph(finding.note, " " * 17, "yellow")]
 
 
@@ -46,10 +48,10 @@ def _held_to_a_limit(finding: Finding) -> str:
     figure, name = finding.found, finding.path.rpartition(".")[2]
     if figure is None or figure.value is None:
         return "unknown"
-    if name in ("top_award", "max_win", "hit_rate"):
+    if finding.kind == "rule" and name in ("top_award", "max_win", "hit_rate"):
         never = "never seen" if figure.grade == "simulated" else "never"
         return f"{f'1 in {one_in(size(figure))}' if size(figure) else never} ({figure.grade})"
-    return f"{cell(figure, name == 'rtp')} ({figure.grade})"
+    return f"{cell(figure, name not in _PLAIN)} ({figure.grade})"
 
 
 def profile_lines(profiles: Sequence[Profile]) -> list[Line]:
@@ -97,9 +99,10 @@ def _as_expected(finding: Finding) -> str:
 def verdict_line(checks: Sequence[Check], refused: int) -> Line:
     findings = [each for check in checks for each in check.findings]
     failed = sum(each.verdict == "failed" for each in findings)
-    met = [each.kind for each in findings if each.verdict == "passed"]
+    met: list[str] = [each.kind for each in findings if each.verdict == "passed"]
     said = [f"{counted(met.count('expect'), 'expected figure')} met", f"{met.count('simulation'):,} confirmed by play"]
     said += [f"{counted(met.count('rule'), 'limit')} kept"] if "rule" in met else []
+    said += [f"{counted(met.count('target'), 'target')} met"] if "target" in met else []
     counts = {"not simulated": len(findings) - failed - len(met), "failed": failed, "could not be checked": refused}
     said += [f"{count:,} {what}" for what, count in counts.items() if count]
     verdict = Styled("Failed", "bold red") if failed or refused else Styled("Passed", "bold green")
