@@ -153,7 +153,7 @@ class Simulator:
         run = (self.checkpoint and self.checkpoint.resumed(name, job)) or new_run(job, self.options.seed, first)
         before: Reading[_Part] | None = None
         while True:
-            self._finish(name, run)
+            self.finish(name, run)
             self.interrupted = run.interrupted
             if not run.played and not before:
                 raise KeyboardInterrupt
@@ -175,7 +175,7 @@ class Simulator:
                 return found.result, [Notice(Kind.IMPRECISE, short), *found.warnings]
             run, before = new_run(job, self.options.seed, longer, run), found
 
-    def _finish(self, name: str, run: Run) -> None:
+    def finish(self, name: str, run: Run) -> None:
         schedule, kept = Schedule(run, self._engines(run)), self.checkpoint
 
         def progress(done: int) -> None:

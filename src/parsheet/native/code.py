@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from parsheet.model.values import Value
-from parsheet.native.fusion import fused
+from parsheet.native.fusion import fused, with_pairs
 from parsheet.native.heap import Heap
 from parsheet.native.kernel import Symbol, bail, inline
 from parsheet.native.linker import Binary, link
@@ -37,6 +37,7 @@ class Code:
         self._functions = [fused(each) for each in (replace(first, name="(entry)"), *called.values())]
         self._symbols = {each.name: f"rules{at}" for at, each in enumerate(self._functions)}
         self.kinds = Kinds(self._functions, program.memory)
+        self._functions = [with_pairs(each, self.kinds) for each in self._functions]
         self.entry = Symbol("rules0")
         self._listings = [self._lower(*pair) for pair in zip(self._functions, (first, *called.values()), strict=True)]
         self._binaries: list[Binary] = []

@@ -3,6 +3,7 @@
 one_of item *options     `item in (a, b)`, with no tuple built
 fstring *values          a whole f-string as one question; detail: its parts
 grow items item          `append`, in place
+pair_count items a b     `items.count((a, b))` of a tuple and whole numbers; detail: whether it is `in`
 skip                     nothing
 """
 
@@ -11,6 +12,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from parsheet.model.values import Value
+from parsheet.native.type_inference import TUPLES, WHOLE, Kinds, only
 from parsheet.rules.ir import Const, Function, Op, Operand
 from parsheet.rules.operations import PURE
 
@@ -19,6 +21,18 @@ _MOST_OPTIONS = 16
 
 def fused(function: Function) -> Function:
     return _Fuser(function).finish()
+
+
+def with_pairs(function: Function, kinds: Kinds) -> Function:
+    """A second pass, for what depends on the kinds."""
+    fuser = _Fuser(function)
+    for pc, op in enumerate(function.code):
+        if op.name in ("count", "contains") and only(kinds.of(function, op.args[0]), TUPLES):
+            pair = fuser.tuple_before(pc, op.args[1])
+            if len(pair) == 2 and all(only(kinds.of(function, each), WHOLE) for each in pair):
+                fuser.code[pc] = replace(op, name="pair_count", args=(op.args[0], *pair), detail=op.name == "contains")
+                fuser.code[pc - 1] = Op("skip", None, (), op.line)
+    return replace(function, code=tuple(fuser.code))
 
 
 class _Fuser:
@@ -53,9 +67,17 @@ class _Fuser:
         if isinstance(container, Const) and isinstance(container.value, tuple):
             if len(container.value) <= _MOST_OPTIONS:
                 self.code[pc] = replace(op, name="one_of", args=(item, *map(Const, container.value)))
-        elif self._only_source(container, "tuple") == pc - 1 and not self._is_jumped_to(pc):
-            self.code[pc] = replace(op, name="one_of", args=(item, *self.code[pc - 1].args))
+        elif options := self.tuple_before(pc, container):
+            self.code[pc] = replace(op, name="one_of", args=(item, *options))
             self.code[pc - 1] = Op("skip", None, (), op.line)
+
+    def tuple_before(self, pc: int, operand: Operand) -> tuple[Operand, ...]:
+        """The items of a tuple that the op before builds for this one alone, if it does."""
+        return (
+            self.code[pc - 1].args
+            if self._only_source(operand, "tuple") == pc - 1 and not self._is_jumped_to(pc)
+            else ()
+        )
 
     def _is_jumped_to(self, pc: int) -> bool:
         return any(op.name in ("jump", "branch") and pc in op.detail for op in self.code)

@@ -106,6 +106,8 @@ class Heap:
         return self._words[key]
 
     def _record(self, value: Value, constant: bool) -> int:
+        if form := self.struct_forms.get(type(value)):
+            return self.store([bool(value), form, self._word(self.structs[form].fields(value), constant)]) + OBJECT
         if isinstance(value, tuple):
             return self.store([len(value), *(self._word(each, constant) for each in value)]) + TUPLE
         if isinstance(value, str):
@@ -115,8 +117,6 @@ class Heap:
             return self.store([value.numerator, value.denominator]) + RATIO
         if isinstance(value, Table):
             return self.store([len(value), TABLE, self._index(value)]) + OBJECT
-        if form := self.struct_forms.get(type(value)):
-            return self.store([bool(value), form, self._word(self.structs[form].fields(value), constant)]) + OBJECT
         described = next(filter(None, (describe(self, value) for describe in self._describers)), (OPAQUE, 0))
         word = self.store([bool(value), *described]) + OBJECT
         self.details[word] = described[1]

@@ -34,7 +34,10 @@ def kernel(function: F) -> F:
 
 
 def assembly(template: str) -> Callable[[F], F]:
-    """A few lines of LLVM. `{0}` is an argument, `$name` a name of its own, `$result` the result, `BAIL` a way out."""
+    """A few lines of LLVM. `{0}` is an argument, `$name` a name of its own, `$result` the result, `BAIL` a way out.
+
+    `!tbaa !3` marks an access to the thread's variables, and `!tbaa !4` any other.
+    """
 
     def register(function: F) -> F:
         ASSEMBLY[function] = template.replace("; ", "\n")
@@ -163,8 +166,8 @@ def high_product(a: int, b: int) -> int:
 
 @assembly(
     "$at = inttoptr i64 {0} to ptr; $a = sext i64 {1} to i128; $b = sext i64 {2} to i128; $wide = mul i128 $a, $b; "
-    "$old = load i128, ptr $at, align 8; $new = add i128 $old, $wide; store i128 $new, ptr $at, align 8; "
-    "$result = add i64 0, 0"
+    "$old = load i128, ptr $at, align 8, !tbaa !4; $new = add i128 $old, $wide; "
+    "store i128 $new, ptr $at, align 8, !tbaa !4; $result = add i64 0, 0"
 )
 def add_product(address: int, a: int, b: int) -> int:
     """Add `a * b` to the signed sum in the two words at an address."""
@@ -213,10 +216,10 @@ def invoke(address: int, *words: int) -> int:
 _CELL = f"$index = add i64 {{0}}, {VARIABLES}; $at = getelementptr i64, ptr %run, i64 $index; "
 
 
-@assembly(_CELL + "$result = load i64, ptr $at")
+@assembly(_CELL + "$result = load i64, ptr $at, !tbaa !3")
 def cell(number: int) -> int:
     """A cell of the memory. As many again follow them, for a driver's own use."""
 
 
-@assembly(_CELL + "store i64 {1}, ptr $at; $result = add i64 0, 0")
+@assembly(_CELL + "store i64 {1}, ptr $at, !tbaa !3; $result = add i64 0, 0")
 def set_cell(number: int, word: int) -> int: ...

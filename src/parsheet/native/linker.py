@@ -10,7 +10,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from parsheet.native.kernel import INLINE
-from parsheet.native.llvm_text import Instance, Listing, instance, name_of
+from parsheet.native.llvm_text import ALIASING, Instance, Listing, instance, name_of
 from parsheet.native.tagged_values import FAILED, Run
 from parsheet.native.translator import translated
 
@@ -58,7 +58,7 @@ def _host() -> tuple[Any, str, str]:
 class Binary:
     """Machine code, which lasts as long as this does."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, vectorize: bool = False) -> None:
         with _lock:
             target, cpu, features = _host()
             machine = target.create_target_machine(cpu=cpu, features=features, opt=2, jit=True)
@@ -66,7 +66,7 @@ class Binary:
             module = llvm.parse_assembly(head + text)
             module.verify()
             options = llvm.create_pipeline_tuning_options(speed_level=2)
-            options.loop_vectorization = options.slp_vectorization = False
+            options.loop_vectorization, options.slp_vectorization = False, vectorize
             builder = llvm.create_pass_builder(machine, options)
             builder.getModulePassManager().run(module, builder)
             self._engine = llvm.create_mcjit_compiler(module, machine)
@@ -87,7 +87,7 @@ def _reach(calls: Iterable[Instance], enters: Callable[[Instance], bool]) -> set
 
 def _module(texts: Sequence[str], calls: Iterable[Instance]) -> str:
     """Some functions, with the inline kernels that they call and a way to the shared ones that are compiled."""
-    parts = [_escape()[0], *texts]
+    parts = [ALIASING, _escape()[0], *texts]
     for each in sorted(_reach(calls, lambda kernel: kernel.function in INLINE), key=name_of):
         if each.function in INLINE:
             parts.append(translated(each).text("internal", "alwaysinline"))
@@ -104,7 +104,8 @@ def _compile_shared(calls: Iterable[Instance]) -> None:
     reached = _reach(calls, lambda kernel: kernel not in _addresses)
     if new := sorted((each for each in reached - _addresses.keys() if each.function not in INLINE), key=name_of):
         texts = [translated(each).text("", "noinline") for each in new]
-        _kept.append(Binary(_module(texts, {called for each in new for called in translated(each).calls})))
+        module = _module(texts, {called for each in new for called in translated(each).calls})
+        _kept.append(Binary(module, vectorize=True))
         _addresses.update({each: _kept[-1].address(name_of(each)) for each in new})
 
 

@@ -9,6 +9,15 @@ from parsheet.native.kernel import ASSEMBLY, Field, Shared
 
 BAIL = "call void @bail(ptr %run)\nunreachable"
 
+VARIABLE, MEMORY = "!tbaa !3", "!tbaa !4"
+ALIASING = """!0 = !{!"root"}
+!1 = !{!"variable", !0}
+!2 = !{!"memory", !0}
+!3 = !{!1, !1, i64 0}
+!4 = !{!2, !2, i64 0}
+"""
+"""Tells LLVM that no address leads to a thread's variables, so that it may keep those in registers."""
+
 
 class Instance(NamedTuple):
     """A kernel with values for its static parameters."""
@@ -86,9 +95,9 @@ class Listing:
         self.emit(f"store i64 {word}, ptr {pointer}")
 
     def variable(self, field: Field) -> tuple[str, str]:
-        """The pointer to one of the thread's variables, and the type by which to load or store it."""
+        """The pointer to one of the thread's variables, with its alias tag, and the type of a load or a store."""
         pointer = self.value(f"getelementptr i8, ptr %run, i64 {field.offset}")
-        return pointer, "volatile i64" if field.kind is Shared else "i64"
+        return f"{pointer}, {VARIABLE}", "volatile i64" if field.kind is Shared else "i64"
 
     def call_symbol(self, name: str, words: Sequence[str]) -> str:
         return self.value(f"call i64 @{name}(ptr %run{''.join(f', i64 {word}' for word in words)})")

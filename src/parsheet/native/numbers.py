@@ -1,6 +1,7 @@
 """Arithmetic. Each op takes whole numbers in line, ratios and tuples in a shared kernel, and asks about the rest.
 
-`ints` says that every operand is known to be an int or a bool.
+`ints` says that every operand is known to be an int or a bool, and `no_bools` an int: that leaves a loop's
+counter plain enough for LLVM to see through.
 """
 
 from parsheet.native.kernel import (
@@ -77,7 +78,9 @@ def _common_factor(a: int, b: int) -> int:
 
 
 @inline
-def add(a: int, b: int, *, ints: bool = False) -> int:
+def add(a: int, b: int, *, ints: bool = False, no_bools: bool = False) -> int:
+    if no_bools:
+        return plus(a, b)
     return plus(a & -8, b & -8) if ints or likely(is_whole(a | b)) else _add(a, b)
 
 
@@ -89,6 +92,8 @@ def _add(a: int, b: int) -> int:
     if a & 7 != TUPLE or b & 7 != TUPLE:
         return ask_more(pure("add"), a, b)
     first, second = Tuple(a), Tuple(b)
+    if first.size == 0:
+        return second
     made = new_tuple(first.size + second.size)
     for at in range(first.size):
         made.items[at] = first.items[at]
@@ -98,7 +103,9 @@ def _add(a: int, b: int) -> int:
 
 
 @inline
-def sub(a: int, b: int, *, ints: bool = False) -> int:
+def sub(a: int, b: int, *, ints: bool = False, no_bools: bool = False) -> int:
+    if no_bools:
+        return minus(a, b)
     return minus(a & -8, b & -8) if ints or likely(is_whole(a | b)) else _sub(a, b)
 
 

@@ -10,7 +10,7 @@ from parsheet.native.llvm_text import Listing, literal
 from parsheet.native.python_calls import ask, ask_more
 from parsheet.native.tagged_values import new_tuple
 from parsheet.native.tuples import put
-from parsheet.native.type_inference import TUPLES, WHOLE, only
+from parsheet.native.type_inference import INTS, TUPLES, WHOLE, only
 from parsheet.rules.ir import Const, Function, Op
 from parsheet.rules.ops import OPS
 
@@ -47,9 +47,10 @@ class Site:
         return self.out.call(kernel, [each if isinstance(each, str) else literal(each) for each in words], statics)
 
     def apply(self, kernel: Callable[..., Any], **statics: Any) -> str:
-        """Call a kernel on the operands, telling it `ints` and `tuples` if it takes them."""
+        """Call a kernel on the operands, telling it `ints`, `no_bools` and `tuples` if it takes them."""
         known = {
             "ints": all(only(kind, WHOLE) for kind in self.kinds),
+            "no_bools": all(only(kind, INTS) for kind in self.kinds),
             "tuples": all(only(kind, TUPLES) for kind in self.kinds[:1]),
         }
         wanted = {name: known[name] for name in kernel.__kwdefaults__ or () if name in known}

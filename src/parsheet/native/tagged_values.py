@@ -183,7 +183,9 @@ def whole(word: int) -> int:
 
 
 @inline
-def truth(word: int, *, ints: bool = False) -> bool:
+def truth(word: int, *, ints: bool = False, no_bools: bool = False) -> bool:
+    if no_bools:
+        return word != 0
     if ints or is_whole(word):
         return word >> 3 != 0
     return word & 7 != NOTHING and Words(word & -8)[0] != 0

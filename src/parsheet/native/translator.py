@@ -23,7 +23,7 @@ from parsheet.native.kernel import (
     Words,
     bail,
 )
-from parsheet.native.llvm_text import BAIL, Instance, Listing, literal, name_of
+from parsheet.native.llvm_text import BAIL, MEMORY, Instance, Listing, literal, name_of
 
 _BINARY: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
     ast.Add: ("add", operator.add),
@@ -196,10 +196,11 @@ class _Translator:
         if isinstance(node, ast.Attribute):
             assert issubclass(record, Record), ast.unparse(node)
             field = record.fields[node.attr]
-            return self.out.value(f"getelementptr i8, ptr {base}, i64 {field.offset}"), "i64", field.kind
+            pointer = self.out.value(f"getelementptr i8, ptr {base}, i64 {field.offset}")
+            return pointer if field.kind in (Tail, ByteTail) else f"{pointer}, {MEMORY}", "i64", field.kind
         assert issubclass(record, Words), ast.unparse(node)
         item, at = f"i{8 * record.width}", _text(self.expression(node.slice))
-        return self.out.value(f"getelementptr {item}, ptr {base}, i64 {at}"), item, int
+        return self.out.value(f"getelementptr {item}, ptr {base}, i64 {at}") + f", {MEMORY}", item, int
 
     def expression(self, node: ast.expr) -> Any:
         match node:

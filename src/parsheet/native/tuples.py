@@ -109,12 +109,13 @@ def _is_plain(key: int) -> bool:
 
 
 @inline
-def index(value: int, key: int, *, tuples: bool = False) -> int:
+def index(value: int, key: int, *, tuples: bool = False, whole_key: bool = False) -> int:
     if tuples or value & 7 == TUPLE:
-        items, at = Tuple(value), whole(key)
-        at += select(at < 0, items.size, 0)
-        if not below(at, items.size):
-            bail()
+        items, at = Tuple(value), key >> 3 if whole_key else whole(key)
+        if not likely(below(at, items.size)):
+            at += items.size
+            if not below(at, items.size):
+                bail()
         return items.items[at]
     table = Index(detail(value, TABLE))
     found = _look_up(table, key) if table and _is_plain(key) else ask(pure("index"), value, key)

@@ -1,7 +1,8 @@
 """Works out which tags each register may hold. That only removes checks: it never refuses a program.
 
 A kind is a set of tags for the value, one for its items, one for theirs, and one for all that lie deeper, a byte
-each in one integer, so that `|` joins kinds. The order of the ops is ignored.
+each in one integer, so that `|` joins kinds. The order of the ops is ignored. The first few items of a tuple have
+kinds of their own too, so that a function may return a number beside a grid and both stay known.
 """
 
 from collections.abc import Iterable, Sequence
@@ -21,6 +22,8 @@ INTS, BOOLS, RATIOS, TUPLES, TEXTS, OBJECTS, WINDOWS, NOTHINGS = (1 << tag for t
 WHOLE = INTS | BOOLS
 ANY = 2**32 - 1
 _DEEPEST = 0xFF << 24
+_FIELDS = range(1, 5)
+"""Where the kinds of single items lie in a fact, in units of a kind's bits."""
 
 
 def only(kind: int, tags: int) -> bool:
@@ -88,6 +91,11 @@ _FIXED = {
 }
 
 
+def _alike(kind: int) -> int:
+    """The fact of a value whose items are not told apart."""
+    return kind | joined(items(kind) << 32 * field for field in _FIELDS)
+
+
 class Kinds:
     def __init__(self, functions: Sequence[Function], memory: Sequence[Value]) -> None:
         """The first function may be called with anything."""
@@ -96,22 +104,27 @@ class Kinds:
         self._kinds = Facts[tuple[str | None, int | None], int](0, or_)
         """By function and register. A function's register None is its result, and function None is the memory."""
         for at in range(functions[0].arity):
-            self._kinds.add((functions[0].name, at), ANY)
+            self._kinds.add((functions[0].name, at), _alike(ANY))
         for at, value in enumerate(memory):
-            self._kinds.add((None, at), kind_of(value, self._constants))
-        self._kinds.solve(((each, op) for each in functions for op in each.code), self._visit)
+            self._kinds.add((None, at), _alike(kind_of(value, self._constants)))
+        self._kinds.solve(
+            ((each, each.code[pc]) for each in functions for pc in sorted(each.reachable(0))), self._visit
+        )
 
     def of(self, function: Function, operand: Operand) -> int:
+        return self._fact(function, operand) & ANY
+
+    def _fact(self, function: Function, operand: Operand) -> int:
         if isinstance(operand, Const):
-            return kind_of(operand.value, self._constants)
+            return _alike(kind_of(operand.value, self._constants))
         return self._kinds[function.name, operand]
 
     def cell(self, number: int) -> int:
-        return self._kinds[None, number]
+        return self._kinds[None, number] & ANY
 
     def _visit(self, place: tuple[Function, Op]) -> None:
         function, op = place
-        args = [self.of(function, each) for each in op.args]
+        args = [self._fact(function, each) for each in op.args]
         if op.name == "call":
             for at, kind in enumerate(args):
                 self._kinds.add((op.detail, at), kind)
@@ -120,11 +133,30 @@ class Kinds:
         elif op.name == "store":
             self._kinds.add((None, op.detail), args[0])
         if op.target is not None:
-            self._kinds.add((function.name, op.target), _FIXED.get(op.name) or self._result(op, args))
+            self._kinds.add((function.name, op.target), self._result_fact(op, args))
+
+    def _result_fact(self, op: Op, facts: list[int]) -> int:
+        kinds = [each & ANY for each in facts]
+        match op.name, op.args:
+            case "move", _:
+                return facts[0]
+            case "call", _:
+                return self._kinds[op.detail, None]
+            case "unpack", _ if not kinds[0] & (TEXTS | OBJECTS):
+                return facts[0] & ~0xFF | TUPLES
+            case "add" | "mul", _ if TUPLES in (kinds[0] & 0xFF, kinds[1] & 0xFF):
+                return _alike(holding(joined(map(items, kinds))))
+            case "tuple", _:
+                return holding(joined(kinds)) | joined(
+                    kind << 32 * at for at, kind in zip(_FIELDS, kinds, strict=False)
+                )
+            case "index", (int(), Const(int(at))) if at + 1 in _FIELDS:
+                return _alike(facts[0] >> 32 * (at + 1) & ANY)
+        return _alike(_FIXED.get(op.name) or self._result(op, kinds))
 
     def _result(self, op: Op, args: list[int]) -> int:
         match op.name:
-            case "move" | "min2" | "max2":
+            case "min2" | "max2":
                 return joined(args)
             case "add" | "sub" | "mul" | "mod" | "neg" | "pos" | "abs":
                 return _arithmetic(joined(args))
@@ -150,8 +182,6 @@ class Kinds:
                 return items(args[0])
             case "load":
                 return self.cell(op.detail)
-            case "call":
-                return self._kinds[op.detail, None]
         return ANY
 
     def _looked_up(self, container: Operand, kind: int) -> int:

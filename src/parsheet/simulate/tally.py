@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from operator import mul
@@ -132,6 +132,18 @@ class Tally:
         reached = [0, *(up_to(edge * scale) for edge in self.measure.edges), rounds]
         self.bands.update({at: reached[at + 1] - reached[at] for at in range(len(reached) - 1)})
         self._note(coins(amounts[-1]), {coins(a): n for a, n in ordered} if self.measure.distribution else {})
+
+    def add_large(self, powers: Sequence[int], largest: int, scale: int) -> None:
+        """Add rounds with no wager and totals past the last band and under the cap, given their sums of powers."""
+        sums = [tidy(Fraction(each, scale**power)) for power, each in enumerate(powers)]
+        self.rounds, self.wins, self.paid_squared = (
+            self.rounds + powers[0],
+            self.wins + powers[0],
+            self.paid_squared + sums[2],
+        )
+        self.gains = [mine + more for mine, more in zip(self.gains, sums, strict=True)]
+        self.bands.update({**dict.fromkeys(range(len(self.measure.edges)), 0), len(self.measure.edges): powers[0]})
+        self._note(Fraction(largest, scale), {})
 
     def add(self, other: "Tally") -> None:
         for name in _SUMS:

@@ -69,20 +69,21 @@ def score_clusters(window: Window, *, shape: Shape) -> None:
         return _flood(window, shape=shape)
     boards = [_board(window, number, shape=shape) for number, _ in enumerate(shape.clusters)]
     top, found, candidates = Run.top, allocate(2 * len(boards)), 0
-    for number, smallest in enumerate(shape.clusters):
-        found[2 * number] = boards[number]
-        found[2 * number + 1] = seeds = _seeds(boards[number], shape=shape, smallest=min(smallest, 5))
-        candidates |= ((seeds != 0) & (bit_count(boards[number]) >= smallest)) << number
+    starts = [_seeds(boards[at], shape=shape, smallest=min(least, 5)) for at, least in enumerate(shape.clusters)]
+    for number, _ in enumerate(shape.clusters):
+        found[number], found[len(boards) + number] = boards[number], starts[number]
+    for number, _ in enumerate(shape.clusters):
+        candidates |= (found[len(boards) + number] != 0) << number
     amount = wins = cleared = 0
     while candidates:
         at = trailing_zeros(candidates)
-        board, seeds, payer = found[2 * at], found[2 * at + 1], Payer(window.reels.pays.clusters[at])
+        board, seeds, payer = found[at], found[len(boards) + at], Payer(window.reels.pays.clusters[at])
         cluster, grown = 0, seeds & -seeds
         while grown != cluster:
             cluster = board & (grown | _around(grown, shape=shape))
             cluster = board & (cluster | _around(cluster, shape=shape))
             grown = board & (cluster | _around(cluster, shape=shape))
-        found[2 * at + 1] = seeds = seeds & ~cluster
+        found[len(boards) + at] = seeds = seeds & ~cluster
         candidates ^= (seeds == 0) << at
         won = select(cluster & ~_board(window, len(boards), shape=shape), payer.pays[bit_count(cluster)], 0)
         if shape.multipliers and won:

@@ -248,3 +248,7 @@ class Compiled:
     def _take_scale(self) -> None:
         scale, cap = min(self.shared.scale, _FINEST_SCALE), self.job.program.cap
         self.context.set(Book, scale=scale, cap=0 if cap is None else min(int(cap * scale), LARGEST_ROUND))
+        measure = self.job.measure
+        least = min(math.floor(measure.edges[-1] * scale) + 1, LARGEST_ROUND)
+        end = LARGEST_ROUND if measure.cap is None else min(math.floor(measure.cap * scale), LARGEST_ROUND)
+        self.context.set(Book, least_large=least, large_span=0 if measure.distribution else max(0, end - least))

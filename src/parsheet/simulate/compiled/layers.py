@@ -225,10 +225,10 @@ def _overlaid(under: Tuple, over: Tuple) -> int:
 
 
 @inline
-def add(a: int, b: int, *, ints: bool = False) -> int:
+def add(a: int, b: int, *, ints: bool = False, no_bools: bool = False) -> int:
     if not ints and not likely(is_whole(a | b)) and detail(a, LAYER):
         return _overlaid(fields_of(a), fields_of(b))
-    return numbers.add(a, b, ints=ints)
+    return numbers.add(a, b, ints=ints, no_bools=no_bools)
 
 
 @inline

@@ -56,6 +56,8 @@ class Shape:
     remembers_lines: bool
     ways: tuple[int, ...]
     """The shortest run that each ways symbol pays for."""
+    small_ways: bool
+    """Whether what any symbol wins by ways fits in 31 bits."""
     clusters: tuple[int, ...]
     """The smallest size that each cluster symbol pays for."""
     multipliers: int
@@ -211,6 +213,8 @@ class Pays(Record):
     kinds: Words
     """The text of each kind of win."""
     ways: Words
+    ways_by_run: int
+    """For each eight symbols and each length of run from 1, their pays, in half a word each."""
     clusters: Words
     counted: Words
     scales: Tail

@@ -4,6 +4,7 @@ Money is counted in whole units of 1 / `Book.scale`. An amount that is no such m
 then takes a finer unit.
 """
 
+from array import array
 from collections import defaultdict
 from collections.abc import Callable
 from fractions import Fraction
@@ -14,7 +15,20 @@ from parsheet.model.slot import PAY_KINDS
 from parsheet.model.values import Number, Value, text, tidy
 from parsheet.native.context import Context
 from parsheet.native.heap import NoWord, Pages
-from parsheet.native.kernel import Record, Tail, Variables, Words, add_product, bail, inline, likely, plus, times
+from parsheet.native.kernel import (
+    Record,
+    Tail,
+    Variables,
+    Words,
+    add_product,
+    assembly,
+    bail,
+    below,
+    inline,
+    likely,
+    plus,
+    times,
+)
 from parsheet.native.python_calls import ask, ask_more
 from parsheet.native.site import Backend, Site
 from parsheet.native.tagged_values import NONE, RATIO, TEXT, Ratio, Text, is_whole
@@ -49,6 +63,15 @@ class Ending(Record):
     wagered: int
 
 
+class Large(Record, powers=16):
+    """Rounds whose totals differ in nothing that is counted but their size. They would crowd the table of endings."""
+
+    rounds: int
+    largest: int
+    powers: Tail
+    """The sums of the powers 1 to 4, in four words each."""
+
+
 class Book(Variables):
     scale: int
     cap: int
@@ -66,6 +89,9 @@ class Book(Variables):
     """A hash table of the rounds in which anything was booked."""
     used: Words
     used_count: int
+    large: Large
+    least_large: int
+    large_span: int
 
 
 @inline
@@ -150,10 +176,30 @@ def close(draws: int, *, cap_row: int, marks: bool, wagers: bool) -> bool:
             while row:
                 row = _add_up(row, total, wagered)
         Book.pays, Book.gained, Book.lost, Book.wagered = Row(0), 0, 0, 0
-        full = _count_ending(total, wagered)
+        if below(total - Book.least_large, Book.large_span) and not wagered:
+            Book.large.rounds += 1
+            Book.large.largest = max(Book.large.largest, total)
+            _add_powers(Book.large.powers, total)
+        else:
+            full = _count_ending(total, wagered)
     Book.draws += draws
     Book.draws_squared += draws * draws
     return full
+
+
+@assembly(
+    "$at = inttoptr i64 {0} to ptr; $x0 = add i256 0, 1; $low = and i64 {1}, " + f"{LARGEST_ROUND - 1}; "
+    "$x = zext i64 $low to i256; "
+    + "".join(
+        f"$x{power} = mul i256 $x{power - 1}, $x; $at{power} = getelementptr i8, ptr $at, i64 {32 * (power - 1)}; "
+        f"$old{power} = load i256, ptr $at{power}, align 8, !tbaa !4; $new{power} = add i256 $old{power}, $x{power}; "
+        f"store i256 $new{power}, ptr $at{power}, align 8, !tbaa !4; "
+        for power in range(1, 5)
+    )
+    + "$result = add i64 0, 0"
+)
+def _add_powers(address: int, total: int) -> int:
+    return 0
 
 
 @inline
@@ -239,7 +285,8 @@ class Sums:
     def __init__(self, context: Context, names: Names) -> None:
         self.context, self.names = context, names
         self._rows, self._endings = Pages(MOST_ROWS * Row.size_of), Pages(_ENDINGS * Ending.size_of)
-        self._used = Pages(_ENDINGS)
+        self._used, self._large = Pages(_ENDINGS), Pages(Large.size_of)
+        context.set(Book, large=self._large.address)
         context.set(Book, rows=self._rows.address, endings=self._endings.address, used=self._used.address)
 
     def drain(self, tally: Tally, rounds: int) -> None:
@@ -251,6 +298,12 @@ class Sums:
             endings[words[at + 2]][words[at + 1]] = words[at]
             rounds -= words[at]
             words[at] = 0
+        large = self._large.words
+        if large[0]:
+            powers = [int.from_bytes(large[at : at + 4], "little") for at in range(2, Large.size_of, 4)]
+            tally.add_large([large[0], *powers], large[1], scale)
+            rounds -= large[0]
+            large[:] = array("q", bytes(8 * Large.size_of))
         if rounds:
             endings[0][0] = endings[0].get(0, 0) + rounds
         for wagered, totals in endings.items():

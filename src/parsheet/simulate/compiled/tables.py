@@ -1,9 +1,10 @@
 """Lays a slot's pays and strips out in the heap, as `layout` describes them."""
 
-from collections.abc import Iterable
+from array import array
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import accumulate, count, islice
-from math import lcm
+from math import lcm, prod
 from typing import NamedTuple
 
 from parsheet.machine.player import batches
@@ -58,7 +59,7 @@ class PayTables:
         self.probes = lines.probes(slot, self.placed)
         probed = [at for at in range(len(over)) if any(probe[at] != lines.ANYTHING for probe in self.probes)]
         self.counted = [(COUNT, slot.count_pays), (SCATTER, slot.scatter_pays)]
-        numbers = count()
+        numbers, ways_pays = count(), [pay for pays in slot.ways_pays.values() for pay in pays.values()]
         self.shape = Shape(
             rows=max(heights),
             over=over,
@@ -73,6 +74,8 @@ class PayTables:
             probed=tuple(probed or [0]),
             remembers_lines=(len(slot.symbols) + 1) ** len(over) <= _MOST_LINE_WINS,
             ways=tuple(map(min, slot.ways_pays.values())),
+            small_ways=max(ways_pays, default=0) * lcm(*(each.denominator for each in ways_pays)) * prod(heights)
+            < 2**31,
             clusters=tuple(map(min, slot.cluster_pays.values())),
             multipliers=len(self.multiplying),
             counted=tuple((kind, self.numbers[name]) for kind, table in self.counted for name in table),
@@ -121,10 +124,17 @@ class PayTables:
             places=heap.store(heap.word(places.get(at)) for at in range(shape.cell_count)),
             kinds=heap.store(map(heap.word, PAY_KINDS)),
             ways=heap.store(ways),
+            ways_by_run=heap.store(self._ways_by_run(units[1]) if shape.small_ways else b""),
             clusters=heap.store(clusters),
             counted=heap.store(counts + scatters),
             scales=[heap.word(each) for each in scales],
         )
+
+    def _ways_by_run(self, unit: int) -> bytes:
+        tables: list[Mapping[int, Number]] = [*self.slot.ways_pays.values(), *[{}] * 7]
+        eights = [tables[8 * word : 8 * word + 8] for word in self.shape.ways_words]
+        pays = (pay_for(each, reel + 1) for eight in eights for reel in self.shape.reels for each in eight)
+        return array("i", (int(each * unit) for each in pays)).tobytes()
 
     def _multiplier(self, name: str) -> list[int]:
         wild = self.slot.wilds[name]

@@ -1,6 +1,7 @@
 """Plays rounds in machine code, and keeps what each one gained, in order, in place of their sums."""
 
 from copy import copy
+from dataclasses import replace
 
 from parsheet.native.heap import Pages
 from parsheet.native.kernel import Variables, Words, kernel
@@ -36,7 +37,7 @@ class Tracer(Compiled):
     """Its sums are never read, so use nothing of it but `gains`."""
 
     def __init__(self, job: Job) -> None:
-        super().__init__(job)
+        super().__init__(replace(job, measure=replace(job.measure, distribution=True)))  # So each round has an ending.
         self.shared = copy(self.shared)
         self.shared.play = self.shared.code.compile(_trace, plan=self.shared.plan)
         self._gains = Pages(_ROOM)

@@ -1,8 +1,16 @@
-"""Ways wins. A column has a byte for each paying symbol, so eight symbols are tried at once for a run."""
+"""Ways wins. A column has a byte for each paying symbol, so eight symbols are tried at once for a run.
+
+Where only the amounts are wanted, and no wild multiplies, all eight are also paid at once, in vectors and with no
+branch: the cost is then the same however many of them win.
+"""
+
+from collections.abc import Callable
+from functools import cache
 
 from parsheet.native.kernel import (
     Bytes,
     Words,
+    assembly,
     bit_count,
     inline,
     kernel,
@@ -45,8 +53,74 @@ def _runs(shape: Shape, word: int) -> list[list[tuple[int, int]]]:
     ]
 
 
+@cache
+def _eight_wins(reels: int, whole_runs: bool) -> Callable[..., int]:
+    """Assembly that gives 256 times what eight symbols win, plus a mask of those that do.
+
+    It takes the address of their pays by run; then for each reel in the order of reading, how many cells fit each
+    symbol and how many of those are wilds. `whole_runs` is whether runs across all reels are paid.
+    """
+    ints, zero = "<8 x i32>", "zeroinitializer"
+    lines = ["$pays = inttoptr i64 {0} to ptr", f"$won0 = add {ints} {zero}, {zero}"]
+    for reel in range(1, reels + 1):
+        for name, argument in (("fit", 2 * reel - 1), ("wild", 2 * reel)):
+            product = f"mul {ints} ${name}s{reel - 1}," if reel > 1 else f"add {ints} {zero},"
+            lines += [
+                f"${name}b{reel} = bitcast i64 {{{argument}}} to <8 x i8>",
+                f"${name}{reel} = zext <8 x i8> ${name}b{reel} to {ints}",
+                f"${name}s{reel} = {product} ${name}{reel}",
+            ]
+        # A run that reaches this reel replaces the shorter one.
+        lines += [
+            f"$at{reel} = getelementptr i8, ptr $pays, i64 {32 * (reel - 1)}",
+            f"$pay{reel} = load {ints}, ptr $at{reel}, align 4, !tbaa !4",
+            f"$ways{reel} = sub {ints} $fits{reel}, $wilds{reel}",
+            f"$paid{reel} = mul {ints} $ways{reel}, {f'$pay{reel}' if whole_runs or reel < reels else zero}",
+            f"$on{reel} = icmp ne {ints} $fits{reel}, {zero}",
+            f"$won{reel} = select <8 x i1> $on{reel}, {ints} $paid{reel}, {ints} $won{reel - 1}",
+        ]
+    lines += [
+        f"$wide = zext {ints} $won{reels} to <8 x i64>; $sum = call i64 @llvm.vector.reduce.add.v8i64(<8 x i64> $wide)",
+        f"$any = icmp ne {ints} $won{reels}, {zero}; $bits = bitcast <8 x i1> $any to i8; $mask = zext i8 $bits to i64",
+        "$high = shl i64 $sum, 8; $result = or i64 $high, $mask",
+    ]
+
+    def eight_wins(*words: int) -> int:
+        return 0
+
+    return assembly("; ".join(lines))(eight_wins)
+
+
+def _in_vectors(shape: Shape) -> bool:
+    return shape.small_ways and shape.direction != "any" and not (shape.multipliers or shape.tumbles or shape.lists)
+
+
+def _readings(shape: Shape) -> list[tuple[list[tuple[int, str]], bool]]:
+    """The parts of the columns in each order of reading, and whether it pays runs across all reels."""
+    orders = {"left": [shape.reels], "right": [shape.reels[::-1]], "both": [shape.reels, shape.reels[::-1]]}
+    return [
+        ([(reel, part) for reel in order for part in ("fits", "stand_ins")], at == 0)
+        for at, order in enumerate(orders[shape.direction])
+    ]
+
+
+@inline
+def _score_in_vectors(window: Window, *, shape: Shape) -> None:
+    amount = wins = 0
+    for word in shape.ways_words:
+        pays, winners = window.reels.pays.ways_by_run + 32 * len(shape.reels) * word, 0
+        for parts, whole_runs in _readings(shape):
+            counts = [Words(window.columns[reel])[shape.at[part] + word] for reel, part in parts]
+            won = _eight_wins(len(shape.reels), whole_runs)(pays, *counts)
+            amount, winners = amount + (won >> 8), winners | won
+        wins += bit_count(winners & 255)
+    record(window, amount, wins, kind=WAYS)
+
+
 @inline
 def score_ways(window: Window, *, shape: Shape) -> None:
+    if _in_vectors(shape):
+        return _score_in_vectors(window, shape=shape)
     amount = wins = 0
     for word in shape.ways_words:
         shown = [Words(window.columns[reel])[shape.at["fits"] + word] + _LOW_BITS for reel in shape.reels]
