@@ -34,7 +34,7 @@ def test_a_must_hit_by_jackpot_equals_its_meter_kept_in_memory(limit):
     before = memory.meter
     memory.meter += 1 / 2
     if odds((min(memory.meter, {limit}) - before) / ({limit} - before)):
-        pay(memory.meter, "Mystery")
+        pay(min(memory.meter, {limit}), "Mystery")
         memory.meter = 2
     """
     wanted = play_figures(GameFile(written(PLAY | {"memory": {"meter": 2}}, BASE + by_hand)), "play")

@@ -5,10 +5,12 @@ Importing it imports neither NumPy nor LLVM.
 
 from parsheet.exact.enumeration.clusters import spin_of
 from parsheet.exact.figures.figures import Detail
+from parsheet.exact.passes.inlining import inlined
 from parsheet.exact.plays import Analysed, analyze_play, refuse_endless_growth
 from parsheet.exact.races.analysis import analyze_race
 from parsheet.exact.random_walk import NetWins, independent_net_wins, net_wins
 from parsheet.exact.reels.pay_hits import entry_hits, table_hits
+from parsheet.exact.reels.queries import Query
 from parsheet.exact.reels.spin import Spin
 from parsheet.exact.reels.strip_order import order_matters
 from parsheet.exact.reels.tables import LineFactors, line_factors, slot_result
@@ -24,6 +26,7 @@ __all__ = [
     "Law",
     "LineFactors",
     "NetWins",
+    "Query",
     "Spin",
     "Split",
     "analyze_play",
@@ -31,6 +34,7 @@ __all__ = [
     "best_strategy",
     "entry_hits",
     "independent_net_wins",
+    "inlined",
     "line_factors",
     "net_wins",
     "order_matters",

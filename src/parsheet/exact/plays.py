@@ -1,26 +1,28 @@
 """Analyses one play: from its rules to as many figures as can be had without sampling."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
 
 from flint import ctx
 
-from parsheet.errors import OutOfReach
+from parsheet.errors import GameError, OutOfReach
 from parsheet.exact.algebra.scalars import PRECISION
 from parsheet.exact.figures.figures import Detail, Figures
 from parsheet.exact.figures.round_law import Round
+from parsheet.exact.markov import growing_values
 from parsheet.exact.markov.divergence import check_growth, may_compound
 from parsheet.exact.markov.moments import Solver
+from parsheet.exact.markov.signed_moments import solver_of
 from parsheet.exact.mdp.best_play import BestPlay
-from parsheet.exact.passes.pipeline import PAYING_EARLY, USUAL, counting
+from parsheet.exact.mdp.meters import require_unswayed
+from parsheet.exact.passes.pipeline import PAYING_EARLY, USUAL, Kept, counting
 from parsheet.exact.statespace import refinement
 from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer
 from parsheet.exact.statespace.refinement import Attempt, Builder, first_of, survey_rounds
 from parsheet.model.game import Model, Play
-from parsheet.results import PlayResult
+from parsheet.model.values import Number
+from parsheet.results import Decision, Figure, PlayResult
 from parsheet.rules.ir import Program
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import Budget
@@ -29,8 +31,25 @@ from parsheet.runtime.budget import Budget
 @dataclass(frozen=True)
 class Analysed:
     result: PlayResult
-    round: Round
+    figures: Figures
     best: BestPlay | None
+
+    @property
+    def round(self) -> Round:
+        return self.figures.round
+
+    @property
+    def seconds(self) -> float:
+        return self.round.work.spent
+
+    @ctx.workprec(PRECISION)
+    def decisions(self) -> tuple[Decision, ...]:
+        return self.result.strategy or (self.best.decisions() if self.best else ())
+
+    @ctx.workprec(PRECISION)
+    def chance_between(self, low: Number, high: Number | None) -> Figure:
+        """That a round's total is at least `low`, and under `high`."""
+        return self.figures.between(low, high)
 
     @property
     def program(self) -> Program:
@@ -53,26 +72,31 @@ def analyze_play(
     strategy: str | None = None,
     detail: Detail = "full",
     probing: bool = False,
+    totals: bool = False,
 ) -> Analysed:
-    """Raises `OutOfReach` only where no figure at all can be had."""
+    """Raises `OutOfReach` only where no figure at all can be had. With `totals`, the caller will list the wins."""
     work.locate(play.where)
 
     def read(explorer: Explorer, builder: Builder) -> Analysed:
         builder.work.limit(work.seconds - builder.work.spent)  # A share was only for finding the graph.
-        best = _best_in(explorer, model)
+        best = _best_in(explorer, model, play)
         if best:
             explorer, _ = survey_rounds(explorer.table, 2 * len(explorer.graph.rules), best.option)
-        played = _round(explorer, cache(lambda: _counted(builder)))
-        result = Figures(played, play, list(model.jackpots.values()), detail).result(distribution)
+        played = _round(explorer, lambda: _counted(builder))
+        figures = Figures(played, play, list(model.jackpots.values()), detail)
+        result = figures.result(distribution)
         if best and detail == "full":
             result = replace(result, strategy=best.decisions())
-        return Analysed(result, played, best)
+        return Analysed(result, figures, best)
 
-    return first_of(_attempts(model, play, strategy, work, lambda: Abstraction(detail == "full", probing)), read)
+    needs = Kept.MEANS if detail == "return" else Kept.MEANS | Kept.VARIANCE
+    if totals or distribution or detail == "full" or play.cap is not None:
+        needs = Kept.ALL
+    return first_of(_attempts(model, play, strategy, work, needs, lambda: Abstraction(detail == "full", probing)), read)
 
 
 def _attempts(
-    model: Model, play: Play, strategy: str | None, work: Budget, abstraction: Callable[[], Abstraction]
+    model: Model, play: Play, strategy: str | None, work: Budget, needs: Kept, abstraction: Callable[[], Abstraction]
 ) -> Iterator[Attempt]:
     program = play_program(model, play, strategy=strategy, meters=False)
     if program.cap is not None and (program.uses("wager") or program.remembers) and not model.jackpots:
@@ -80,17 +104,22 @@ def _attempts(
         running = play_program(model, play, strategy=strategy, meters=False, running_total=True)
         yield from Builder(running, work.share("cap in the rules"), abstraction(), is_shortcut=True).whole()
     usual = Builder(program, work, abstraction())
+    yield from growing_values.attempts(usual, needs)
     if usual.has_use_for(USUAL | PAYING_EARLY):
         yield from usual.looks(refinement.GLANCE)
         early = Builder(program, work, abstraction(), USUAL | PAYING_EARLY, is_shortcut=True)
         yield from early.looks(refinement.GLANCE) + early.looks(refinement.FIRST_LOOK)
-    yield from usual.whole(_check_growth)
+    growth = _Growth()
+    yield from usual.whole(growth.check)
+    if growth.distrusted:
+        raise growth.distrusted
     if not program.remembers and not program.uses("choose"):
         yield from usual.partial()
 
 
 def _round(explorer: Explorer, counted: Callable[[], Round] | None = None) -> Round:
-    return Round(Solver(explorer.graph, explorer.table.work), explorer.table, counted)
+    table = explorer.table
+    return Round(solver_of(explorer.graph, table.rewritten, table.work), table, counted)
 
 
 def _counted(builder: Builder) -> Round:
@@ -101,37 +130,50 @@ def _counted(builder: Builder) -> Round:
     return first_of(attempts, lambda explorer, _: _round(explorer))
 
 
-def _check_growth(explorer: Explorer) -> None:
-    """Raise if an unfinished graph shows that the mean or the variance is infinite."""
-    program = explorer.table.program
-    if program.cap is None and not explorer.graph.options and not program.remembers:
-        explorer.close(OutOfReach("unfinished"))
-        check_growth(explorer.graph, explorer.table.work.share("divergence"))
+@dataclass
+class _Growth:
+    distrusted: GameError | None = None
+    """Why the play must not be simulated, if its graph cannot be finished."""
+    is_endless: bool = False
+
+    def check(self, explorer: Explorer) -> None:
+        """Raise if an unfinished graph shows that the mean or the variance is infinite."""
+        program, self.is_endless = explorer.table.program, bool(explorer.cycle)
+        if program.cap is None and not explorer.graph.options and not program.remembers and may_compound(program):
+            explorer.close(OutOfReach("unfinished"))
+            self.distrusted = check_growth(explorer.graph, explorer.cycle, explorer.table.work.share("divergence"))
 
 
 @ctx.workprec(PRECISION)
 def refuse_endless_growth(model: Model, play: Play, strategy: str | None) -> None:
-    """Raise if a short look shows that the play's mean or variance is infinite."""
+    """Raise if a short look shows that the play's mean or variance is infinite, or beyond any simulation."""
     program = play_program(model, play, strategy=strategy, meters=False)
     if program.cap is None and may_compound(program):
-        builder = Builder(program, Budget.fixed("divergence"), Abstraction(thorough=False))
-        with suppress(OutOfReach):
-            first_of(builder.looks(refinement.FIRST_LOOK, _check_growth), lambda *_: None)
+        growth = _Growth()
+        try:
+            builder = Builder(program, Budget.fixed("divergence"), Abstraction(thorough=False))
+            first_of(builder.looks(refinement.FIRST_LOOK, growth.check), lambda *_: None)
+        except OutOfReach:
+            if growth.distrusted and growth.is_endless:
+                raise growth.distrusted from None
 
 
-def _best_in(explorer: Explorer, model: Model) -> BestPlay | None:
+def _best_in(explorer: Explorer, model: Model, play: Play) -> BestPlay | None:
     if not explorer.graph.options:
         return None
     for why in explorer.graph.cuts.values():
         raise why
-    for jackpot in model.jackpots.values():
-        if jackpot.contribution:
-            raise OutOfReach("the best choices would depend on this jackpot's meter", jackpot.where)
     solver = Solver(explorer.graph, explorer.table.work)
     solver.check_ends()
+    require_unswayed(solver, play, model.jackpots.values())
     return BestPlay(explorer.table, solver)
 
 
-def best_play(model: Model, play: Play, work: Budget) -> BestPlay | None:
-    builder = Builder(play_program(model, play), work, Abstraction(thorough=False))
-    return first_of(builder.whole(_check_growth), lambda explorer, _: _best_in(explorer, model))
+def best_play(model: Model, play: Play, work: Budget) -> BestPlay | OutOfReach | None:
+    """None if no choice ever comes up; and if none does as far as play can be followed, why it can be no further."""
+
+    def read(explorer: Explorer, _: Builder) -> BestPlay | OutOfReach | None:
+        return _best_in(explorer, model, play) or next(iter(explorer.graph.cuts.values()), None)
+
+    builder = Builder(play_program(model, play, meters=False), work, Abstraction(thorough=False))
+    return first_of(builder.whole(_Growth().check), read)

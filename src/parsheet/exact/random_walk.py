@@ -11,9 +11,7 @@ from flint import ctx
 from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.scalars import ONE, PRECISION, figure
 from parsheet.exact.figures import figures
-from parsheet.exact.figures.jackpots import Meters
 from parsheet.exact.figures.round_law import Round
-from parsheet.exact.figures.round_total import Totals
 from parsheet.exact.markov.distribution import DistributionSolver
 from parsheet.exact.markov.longest_paths import highest, is_unbounded
 from parsheet.exact.plays import analyze_play
@@ -52,13 +50,13 @@ class NetWins(NamedTuple):
 
 @ctx.workprec(PRECISION)
 def net_wins(model: Model, play: Play, strategy: str | None, work: Budget) -> NetWins:
-    analysed = analyze_play(model, play, work, strategy=strategy, detail="return")
+    analysed = analyze_play(model, play, work, strategy=strategy, detail="return", totals=True)
     played = analysed.round
     if played.program.remembers or played.net.net:
         return _chained(played, play, work)
     if play.cap is None and played.most == inf:  # Each further place of an endless list costs more, and adds less.
         played.work.limit(min(played.work.left, work.portion("endless listing")))
-    listing = figures.listed(Totals(played, Meters(played, list(model.jackpots.values()))).distribution())
+    listing = figures.listed(analysed.figures.totals.distribution())
     return independent_net_wins(replace(analysed.result, distribution=listing), played)
 
 

@@ -3,33 +3,55 @@
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NoReturn
 
 from flint import ctx
 
+from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.scalars import PRECISION
 from parsheet.exact.mdp.best_play import BestPlay
+from parsheet.exact.mdp.lookup import Lookup
+from parsheet.exact.mdp.meters import never_loses
 from parsheet.exact.plays import best_play
 from parsheet.exact.races.analysis import analyze_race
 from parsheet.exact.races.turns import Plan
 from parsheet.machine.player import Choice, Strategy
 from parsheet.model.game import Model, Play, Race
+from parsheet.rules.program import play_program
 from parsheet.runtime.budget import BUDGET, Budget
 
 _solving = threading.Lock()
 
 
+def _refusing(why: OutOfReach | None) -> Strategy:
+    """For a game in which no choice was found. Play may go on for as long as none comes up."""
+
+    def refuse(_: Choice) -> NoReturn:
+        assert why, "a choice came up that the graph does not have"
+        raise OutOfReach(f"{why.cause}; so the best choices are not known: name a `--strategy`", why.where)
+
+    return refuse
+
+
 @lru_cache(maxsize=2)
 @ctx.workprec(PRECISION)
-def _solved(model: Model, subject: Play | Race) -> Strategy:
-    work = Budget(BUDGET)
-    best = best_play(model, subject, work) if isinstance(subject, Play) else analyze_race(model, subject, work).strategy
-    return best.strategy() if isinstance(best, BestPlay | Plan) else lambda _: 0
+def _solved(model: Model, subject: Play | Race, seconds: float) -> Strategy:
+    work = Budget(seconds, where=subject.where)
+    if isinstance(subject, Race):
+        plan = analyze_race(model, subject, work).strategy
+        return plan.strategy() if isinstance(plan, Plan) else _refusing(None)
+    if not isinstance(best := best_play(model, subject, work), BestPlay):
+        return _refusing(best)
+    full = subject.cap if model.jackpots and never_loses(best.graph) else None
+    find = Lookup(best.table, best.graph, play_program(model, subject), full)
+    return lambda choice: best.optimiser.policy[find(choice)]
 
 
 @dataclass(frozen=True, eq=False)
 class _Best:
     model: Model
     subject: Play | Race
+    seconds: float
     choose: Strategy
 
     def __call__(self, choice: Choice) -> int:
@@ -37,9 +59,10 @@ class _Best:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process is sent the game, and solves it for itself."""
-        return best_strategy, (self.model, self.subject)
+        return best_strategy, (self.model, self.subject, self.seconds)
 
 
-def best_strategy(model: Model, subject: Play | Race) -> Strategy:
+def best_strategy(model: Model, subject: Play | Race, budget: float = BUDGET) -> Strategy:
+    """Raises `OutOfReach` if the best choices cannot be found."""
     with _solving:
-        return _Best(model, subject, _solved(model, subject))
+        return _Best(model, subject, budget, _solved(model, subject, budget))

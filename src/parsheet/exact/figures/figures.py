@@ -6,13 +6,15 @@ from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.algebra.scalars import ZERO, Scalar, as_number, figure, rational, square_root
-from parsheet.exact.figures.jackpots import Meter, Meters
+from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, as_number, figure, rational, square_root
+from parsheet.exact.figures.jackpots import Meters
+from parsheet.exact.figures.meter import Meter
 from parsheet.exact.figures.round_law import Round
 from parsheet.exact.figures.round_total import Totals
 from parsheet.exact.markov.distribution import Listing
-from parsheet.exact.statespace.transitions import DRAWS, PAYS, View
+from parsheet.exact.statespace.transitions import DRAWS, PAYS
 from parsheet.model.game import CAP_LABEL, Jackpot, Play, shown_label
+from parsheet.model.values import Number
 from parsheet.results import (
     Band,
     CapResult,
@@ -35,13 +37,14 @@ Detail: TypeAlias = Literal["return", "moments", "full"]
 MOST_STATES = 10_000
 """States of the memory that a result lists."""
 NOT_ASKED = unknown("it was not asked for")
+_NO_LARGEST = unknown("there is no largest")
 
 
 class Figures:
     def __init__(self, played: Round, play: Play, jackpots: list[Jackpot], detail: Detail) -> None:
         self.round, self.play, self.detail = played, play, detail
         self.meters = Meters(played, jackpots)
-        self.totals = Totals(played, self.meters)
+        self.totals = Totals(played, self.meters, play.cap)
 
     def attempt(self, value: Callable[[], Scalar], needs: Detail = "return") -> Figure:
         if ("return", "moments", "full").index(needs) > ("return", "moments", "full").index(self.detail):
@@ -92,26 +95,20 @@ class Figures:
 
         def paid(name: str) -> LabelResult:
             # A jackpot with no seed is paid only by its meter.
-            bare = sum(
-                (each.chance for each in self.meters.growing if (each.jackpot.name, each.jackpot.seed) == (name, 0)),
-                ZERO,
-            )
+            bare = [each for each in self.meters.growing if (each.jackpot.name, each.jackpot.seed) == (name, 0)]
             return label(
                 lambda: played.tally(("paid", name)) + self.meters.gained(name),
-                lambda: played.tally(("pays", name)) + bare,
+                lambda: sum((each.chance for each in bare), played.tally(("pays", name))),
             )
 
         found = {name: paid(name) for name in [*played.names("pays"), *(e.jackpot.name for e in self.meters.growing)]}
-        if totals.cap is not None and self.attempt(lambda: rational(int(totals.is_capped))).value != 0:
-            found[CAP_LABEL] = label(
-                lambda: totals.mean - played.mean + played.tally(("paid", CAP_LABEL)),
-                lambda: totals.past_cap(or_at=False) + played.tally(("pays", CAP_LABEL)),
-            )
+        if self.attempt(lambda: rational(bool(totals.capped))).value != 0:
+            found[CAP_LABEL] = label(lambda: -totals.lost_to_cap, totals.clipping)
         return {shown_label(name, found): each for name, each in found.items()}
 
     def _mark(self, name: str) -> MarkResult:
         def chance() -> Scalar:
-            return 1 - self.round.chance(View(avoiding=frozenset([name])))
+            return self.round.chance_of(name)
 
         return MarkResult(
             self.attempt(chance),
@@ -125,35 +122,42 @@ class Figures:
 
     def _max_win(self) -> Figure | None:
         def most() -> Scalar:
-            return ZERO if self.totals.most == math.inf else rational(self.totals.most)
+            found = self.totals.most(self.play.cap)
+            return _NO_LARGEST if found == math.inf else rational(found)
 
         found = self.attempt(most, "full")
-        return None if found.grade == "exact" and self.totals.most == math.inf else found
+        return None if found is _NO_LARGEST else found
 
     def _jackpot(self, meter: Meter) -> JackpotResult:
+        def award() -> Scalar:
+            rise = meter.gained / self.round.tally(("marks", meter.mark)) if meter.step else ZERO
+            return rational(meter.jackpot.seed) + rise
+
         def break_even() -> Scalar:
-            self.meters.require_plain()
+            if self.play.cap is not None or self.round.long_run:
+                raise meter.too_many_values()
             return meter.break_even(self.totals.staked - self.totals.mean)
 
-        award = self.attempt(lambda: rational(meter.jackpot.seed) + meter.gain * meter.age)
-        return JackpotResult(figure(meter.age), award, self.attempt(break_even))
+        rounds = self.attempt(lambda: 1 / self.round.tally(("marks", meter.mark)))
+        return JackpotResult(rounds, self.attempt(award), self.attempt(break_even))
 
     def _cap(self) -> CapResult | None:
-        played, totals, cap = self.round, self.totals, self.play.cap
+        totals, cap = self.totals, self.play.cap
         if cap is None:
             return None
-        if totals.cap is None:  # The rules apply it themselves.
-            chance = self.attempt(lambda: 1 - played.listing(cap).chance(lambda win: win < cap), "full")
-            return CapResult(cap, chance, self.staked(lambda: -played.tally(("paid", CAP_LABEL)) / totals.staked))
-        lost = self.staked(lambda: (played.mean + self.meters.gained() - totals.mean) / totals.staked)
-        return CapResult(cap, self.attempt(lambda: totals.past_cap(or_at=True), "full"), lost)
+        chance = self.attempt(lambda: totals.reaching(cap), "full")
+        return CapResult(cap, chance, self.staked(lambda: totals.lost_to_cap / totals.staked))
+
+    def between(self, low: Number, high: Number | None) -> Figure:
+        """The chance of a total of at least `low`, and under `high`."""
+        return self.attempt(lambda: (ONE if high is None else self.totals.below(high)) - self.totals.below(low))
 
     def _states(self) -> tuple[StateResult, ...] | None:
         played, run = self.round, self.round.long_run
-        if run is None or self.detail != "full" or len(run.roots) > MOST_STATES or self.meters.growing:
+        if run is None or self.detail != "full" or len(run.roots) > MOST_STATES or self.meters.ever_growing:
             return None
         try:
-            if self.totals.is_capped:
+            if self.totals.capped:
                 return None
             means, nets, stake = run.means(PAYS), run.means(played.net), rational(self.play.stake or 0)
             staked = [stake + mean - net for mean, net in zip(means, nets, strict=True)]

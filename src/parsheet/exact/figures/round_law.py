@@ -6,6 +6,7 @@ Each quantity is worked out when it is first asked for, and raises `OutOfReach` 
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from math import inf
+from typing import Any, ParamSpec, TypeVar
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, times
@@ -15,18 +16,41 @@ from parsheet.exact.markov.moments import Solver
 from parsheet.exact.markov.stationary import LongRun
 from parsheet.exact.passes.pipeline import Kept
 from parsheet.exact.statespace.explorer import MoveTable
+from parsheet.exact.statespace.graph import Entry
 from parsheet.exact.statespace.transitions import PAYS, Tally, View
-from parsheet.model.values import Number
+from parsheet.model.values import Number, text
 from parsheet.rules.effects import may_mark, may_pay
-from parsheet.rules.ir import Op
+from parsheet.rules.ir import Const, Function, Op
 from parsheet.rules.ops import MONEY
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def remembered(compute: Callable[P, T]) -> Callable[P, T]:
+    """Like `cache`, but what was out of reach is not tried again either."""
+
+    @cache
+    def attempt(*args: Any) -> tuple[Any, OutOfReach | None]:
+        try:
+            return compute(*args), None  # type: ignore[call-arg]
+        except OutOfReach as error:
+            return None, error
+
+    def known(*args: P.args, **_: P.kwargs) -> T:
+        found, error = attempt(*args)
+        if error:
+            raise error
+        return found  # type: ignore[no-any-return]
+
+    return known
 
 
 class Round:
     def __init__(self, solver: Solver, table: MoveTable, counted: Callable[[], "Round"] | None = None) -> None:
         """`counted` gives the same round with each label's number of pays right, where a pass has changed those."""
         self.solver, self.graph, self.footprint = solver, solver.graph, table.footprint
-        self.rewritten, self._counted = table.rewritten, counted
+        self.rewritten, self._counted = table.rewritten, counted and remembered(counted)
         self.program, self.work = self.graph.program, solver.work
         self.cut = next(iter(self.graph.cuts.values()), None)
         """Why some rounds cannot be followed to their end, if so."""
@@ -42,28 +66,41 @@ class Round:
         self.lost: dict[str, OutOfReach] = {}
         self.tallies = solver.tallies(self.shares, self.lost)
         """Right as far as the cuts, and for all labels but the lost ones."""
-        self._listers = cache(lambda view, sign: DistributionSolver(solver, self.ends, view, sign))
+        self._listers = remembered(lambda view, sign: DistributionSolver(solver, self.ends, view, sign))
+        self._listings = remembered(lambda up_to, view: self.lister(view).listing(up_to, self.work.portion("listing")))
+        self._most = remembered(self._find_most)
 
     @cached_property
-    def _past_cuts(self) -> list[Op]:
-        """The ops that may run after a cut."""
-        nodes, found = self.graph.nodes, {}
-        callers = [
-            at for entry in self.graph.entries if any(e.is_cut for e in entry.exits.values()) for at in entry.callers
-        ]
-        for ats, past in ((self.graph.cuts, 0), (callers, 1)):
-            for at in ats:
-                if position := nodes[at].position:
-                    found[position.frames[0].function, position.frames[0].pc + past] = True
-        return [op for function, pc in found for op in self.footprint.onward(function, pc)]
+    def _past_cuts(self) -> list[tuple[Op, OutOfReach]]:
+        """The ops that may run after a cut, each with why that cut was made. Those nearest to their cut come first."""
+        nodes, seen = self.graph.nodes, set[Entry]()
+        pending = [(at, 0, why) for at, why in self.graph.cuts.items()]
+        places: dict[tuple[Function, int], OutOfReach] = {}
+        for at, past, why in pending:
+            entry, position, *_ = nodes[at]
+            assert position
+            places.setdefault((position.frames[0].function, position.frames[0].pc + past), why)
+            if entry not in seen:
+                seen.add(entry)
+                pending += [(caller, 1, why) for caller in entry.callers]
+        return [(op, why) for place, why in places.items() for op in self.footprint.onward(*place)]
 
     def require(self, changes: Callable[[Op], bool] = lambda _: True) -> None:
         """Raise if an op that would change a figure may run after a cut."""
-        if self.cut and any(map(changes, self._past_cuts)):
-            raise self.cut
+        for op, why in self._past_cuts:
+            if changes(op):
+                raise why
 
-    def _require_totals(self) -> None:
-        self.require(_moves_money)
+    def require_money(self) -> None:
+        self.require(lambda op: op.name in MONEY)
+
+    def marks_past_cuts(self) -> dict[str | None, OutOfReach]:
+        """The marks that rounds may get where they were not followed. None for a name that is worked out in play."""
+        names = ((op.args[0], why) for op, why in reversed(self._past_cuts) if op.name == "mark")
+        return {text(each.value) if isinstance(each, Const) else None: why for each, why in names}
+
+    def require_totals(self) -> None:
+        self.require_money()
         if Kept.DISTRIBUTION not in self.rewritten.keeps:
             raise OutOfReach("the totals of a round are too many to list", self.work.where)
 
@@ -87,7 +124,7 @@ class Round:
 
     @cached_property
     def mean(self) -> Scalar:
-        self.require(_moves_money)
+        self.require_money()
         return sum((self.tally(("paid", label)) for label in self.names("pays")), ZERO)
 
     def _at_ends(self, values: list[Scalar]) -> Scalar:
@@ -95,36 +132,50 @@ class Round:
 
     def chance(self, view: View) -> Scalar:
         """The chance of the rounds in a view."""
-        self.require(lambda op: any(may_mark(op, name) for name in view.avoiding))
         chances = self.solver.chances(view)
-        if view.quiet and any(chances[at] and made.is_cut for at, made in self.graph.roots[0].exits.items()):
-            self.require(_moves_money)
+        if self._is_cut(view):
+            self.require(lambda op: any(may_mark(op, name) for name in view.avoiding))
+            self.require(lambda op: view.quiet and op.name in MONEY)
         return self._at_ends(chances)
+
+    def _is_cut(self, view: View) -> bool:
+        """Whether some round in a view comes to a cut."""
+        chances = self.solver.chances(view)
+        return any(chances[at] and made.is_cut for at, made in self.graph.roots[0].exits.items())
+
+    def chance_of(self, mark: str) -> Scalar:
+        return 1 - self.chance(PAYS.without(mark))
 
     def first(self, view: View) -> Scalar:
         """The sum of chance times amount over the rounds in a view."""
-        self.require(lambda op: _moves_money(op) or op.name == "mark")
+        if self._is_cut(view):
+            self.require(lambda op: op.name in MONEY or any(may_mark(op, name) for name in view.avoiding))
         return self._at_ends(self.solver.firsts(view))
 
     def second(self, view: View) -> Scalar:
-        self.require(_moves_money)
+        self.require_money()
         return self._at_ends(self.solver.seconds(view))
 
-    @cached_property
+    @property
     def most(self) -> Extent:
-        self._require_totals()
+        return self._most()
+
+    def _find_most(self) -> Extent:
+        self.require_money()
         exits = [at for root in self.graph.roots for at in root.exits]
-        if is_unbounded(self.solver, PAYS, exits):
+        is_known = Kept.DISTRIBUTION in self.rewritten.keeps or all(total >= 0 for total, _ in self.rewards())
+        if is_known and is_unbounded(self.solver, PAYS, exits):
             return inf
+        self.require_totals()
         found = highest(self.solver, PAYS)
         return max(found[at] for at in exits)
 
     def lister(self, view: View, sign: int = 1) -> DistributionSolver:
-        self._require_totals()
+        self.require_totals()
         return self._listers(view, sign)
 
-    def listing(self, up_to: Number, view: View = PAYS, exactly: float = 3.0) -> Listing:
-        return self.lister(view).listing(up_to, self.work.portion("listing"), exactly=exactly)
+    def listing(self, up_to: Number, view: View = PAYS) -> Listing:
+        return self._listings(up_to, view)
 
     def rewards(self) -> Iterator[tuple[Number, bool]]:
         """The total and the hit of every fixed reward."""
@@ -135,7 +186,3 @@ class Round:
     def only_gains(self) -> bool:
         """Whether a round has a positive pay just when its total is positive."""
         return all(total > 0 if hit else total == 0 for total, hit in self.rewards())
-
-
-def _moves_money(op: Op) -> bool:
-    return op.name in MONEY

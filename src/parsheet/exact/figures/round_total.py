@@ -1,153 +1,196 @@
 """A round's total, with its cap and its meters: the moments, the rates and the distribution."""
 
 from collections.abc import Callable
-from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from math import inf
 
 from parsheet.errors import OutOfReach
-from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, middle, rational
+from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, between, middle, rational
+from parsheet.exact.figures.capped import Capped
 from parsheet.exact.figures.jackpots import Meters
-from parsheet.exact.figures.round_law import Round
+from parsheet.exact.figures.round_law import Round, remembered
 from parsheet.exact.markov.distribution import MAX_LENGTH, Listing
-from parsheet.exact.markov.longest_paths import Extent
+from parsheet.exact.markov.longest_paths import Extent, highest
 from parsheet.exact.statespace.transitions import PAYS, WAGERED, View
+from parsheet.model.game import CAP_LABEL
 from parsheet.model.values import Number
 
 SMALL_TAIL = ONE / 10**12
 """An endless distribution is listed until less than this is left, or until it has `MOST_WINS` places."""
 MOST_WINS = 2**17
+SMALL_LOSS = ONE / 10**4
+"""A cap too far to list is only bounded, if it takes at most this many stakes."""
+_WAGERS = "with both a `cap` and wagers, a round has too many totals to list"
 
 
 class Totals:
-    def __init__(self, played: Round, meters: Meters) -> None:
-        self.round, self.meters = played, meters
-        self.cap, self.stake = played.program.cap, played.program.stake
-        self._up_to_cap = cache(lambda view: played.listing(self.cap or 0, view))
+    def __init__(self, played: Round, meters: Meters, cap: Number | None) -> None:
+        """`cap` is the play's. Where the rules apply it themselves, they do so without the meters' rise."""
+        self.round, self.meters, self.stake = played, meters, played.program.stake
+        self.cap = cap if meters.growing else played.program.cap
+        """The cap that is still to be applied."""
+        self._capped = remembered(self._find_capped)
 
-    @cached_property
-    def is_capped(self) -> bool:
-        """Whether some round may pay more than the cap."""
-        if self.cap is None:
-            return False
-        self.meters.require_plain()
-        return bool(self.round.most > self.cap)
+    @property
+    def capped(self) -> Capped | None:
+        """None if no round may pay more than the cap."""
+        return self._capped()
 
-    def _clipped(self, power: int, view: View = PAYS) -> Scalar:
-        """The sum of chance times a power of the capped total."""
-        assert self.cap is not None
-        listing, top = self._up_to_cap(view), self.cap**power
-        lister = self.round.lister(view)
-        widest = top + abs(Fraction(lister.start * lister.unit)) ** power
-        return rational(top) * self.round.chance(view) + listing.expect(lambda win: win**power - top, widest)
+    def _find_capped(self) -> Capped | None:
+        if self.cap is None or self._limit <= self.cap:
+            return None
+        return Capped(self.round, self.meters, self.cap)
+
+    @property
+    def _limit(self) -> Extent:
+        rises = sum(each.rise_limit for each in self.meters.growing)
+        return inf if rises == inf or self.round.most == inf else self.round.most + rises
+
+    @property
+    def uncapped_mean(self) -> Scalar:
+        """With what the rules take for the cap themselves, if they do, taken off."""
+        return self.round.mean + self.meters.gained()
 
     @cached_property
     def mean(self) -> Scalar:
-        return self._clipped(1) if self.is_capped else self.round.mean + self.meters.gained()
+        try:
+            return self.capped.moment(1) if self.capped else self.uncapped_mean
+        except OutOfReach:
+            if not self.cap:
+                raise
+            # Whatever x is, x - cap is at most x^2 / (4 cap).
+            loss = (self.round.second(PAYS) + self.meters.squared(PAYS)) / rational(4 * self.cap)
+            if not loss <= SMALL_LOSS * rational(self.stake or 1):
+                raise
+            return between(self.uncapped_mean - loss, self.uncapped_mean)
 
     @cached_property
     def staked(self) -> Scalar:
         return rational(self.stake or 0) + self.round.tally(WAGERED)
 
+    @property
+    def lost_to_cap(self) -> Scalar:
+        taken = -self.round.tally(("paid", CAP_LABEL)) if self.round.program.cap is None else ZERO
+        return taken if self.cap is None else taken + self.uncapped_mean - self.mean
+
     @cached_property
     def variance(self) -> Scalar:
         played = self.round
-        if not self.is_capped:
-            square = played.second(played.net) + self.meters.squared()
+        if not self.capped:
+            square = played.second(played.net) + self.meters.squared(played.net)
         elif played.net.net:
-            raise OutOfReach("with both a `cap` and wagers, a round has too many totals to list")
+            raise OutOfReach(_WAGERS)
         else:
-            square = self._clipped(2)
+            square = self.capped.moment(2)
         return (square - (self.mean - played.tally(WAGERED)) ** 2) / rational(self.stake or 1) ** 2
 
     def long_run_variance(self) -> Scalar | None:
-        played = self.round
-        if self.is_capped:
-            raise OutOfReach("the long run of a play with a `cap` and a memory or a jackpot has too many totals")
+        played, meters = self.round, self.meters
+        if self.capped:
+            if played.long_run or self.capped.within or any(each.steps for each in meters.all):
+                raise OutOfReach("the long run of a play with a `cap` and a memory or a jackpot has too many totals")
+            return self.variance
         if played.long_run:
-            found = played.long_run.variance(played.net)
+            found = played.long_run.variance(played.net, meters.steps_from)
         else:
             found = played.second(played.net) - played.first(played.net) ** 2
-        return None if found is None else (found + self.meters.steadying()) / rational(self.stake or 1) ** 2
+        steadying = sum((each.steadying for each in meters.all), ZERO)
+        return None if found is None else (found + steadying) / rational(self.stake or 1) ** 2
 
     @cached_property
     def hit_rate(self) -> Scalar:
-        if any(not each.jackpot.seed for each in self.meters.growing):
-            self.meters.require_above(0)
-        return 1 - self.round.chance(View(quiet=True))
+        unseeded = (each.mark for each in self.meters.growing if not each.jackpot.seed)
+        return 1 - self.round.chance(View(quiet=True).without(*unseeded))
 
-    @cached_property
-    def most(self) -> Extent:
-        gains = [each.most for each in self.meters.growing]
-        if self.cap is not None and (None in gains or self.round.most > self.cap):
-            return self.cap
-        most = inf if None in gains else self.round.most + sum(each or 0 for each in gains)
-        return most if self.cap is None else min(most, self.cap)
+    def most(self, cap: Number | None) -> Extent:
+        """The largest total under the play's cap."""
+        played, meters = self.round, self.meters.ever_growing
+        if cap is not None and ((self.capped and self.capped.past) or played.most >= cap):
+            return cap
+        if played.most == inf or inf in (rises := [each.most for each in meters]):
+            return inf if cap is None else cap
+        if meters and played.long_run:  # A meter takes time to fill, and play may have left the best round behind.
+            found = highest(played.solver, PAYS)
+            if max(found[at] for at, _ in played.ends) < played.most:
+                raise meters[0].too_many_values()
+        return played.most + sum(rises) if cap is None else min(cap, played.most + sum(rises))
 
     def with_mark(self, mark: str) -> Scalar:
         """The sum of chance times total over the rounds that have a mark."""
-        view = View(avoiding=frozenset([mark]))
-        if self.is_capped:
-            return self.mean - self._clipped(1, view)
+        view = PAYS.without(mark)
+        if self.capped:
+            return self.capped.moment(1) - self.capped.moment(1, view)
         return self.round.first(PAYS) - self.round.first(view) + self.meters.gained_with(mark)
 
-    def past_cap(self, *, or_at: bool) -> Scalar:
-        assert self.cap is not None
-        cap = self.cap
-        self.meters.require_plain()
-        if self.round.most < cap:
+    def reaching(self, cap: Number) -> Scalar:
+        """The chance that a round pays the play's cap in full."""
+        if self.cap is not None and self._limit < cap:
             return ZERO
-        return 1 - self._up_to_cap(PAYS).chance(lambda win: win < cap if or_at else win <= cap)
+        return (self.capped or Capped(self.round, self.meters, cap)).reached()
+
+    def clipping(self) -> Scalar:
+        """The chance that the cap takes something from a round."""
+        assert self.capped
+        if self.round.program.cap is not None:
+            return self.capped.passed()
+        for each in self.meters.growing:
+            if each.lowest() <= self.capped.cap:
+                raise each.too_many_values()
+        return self.round.tally(("pays", CAP_LABEL))
+
+    def _listing(self, up_to: Number, view: View = PAYS) -> Listing:
+        """The chance of each amount up to some, with the meters and without the cap."""
+        return self.round.listing(up_to, self.meters.rest(up_to, view))
+
+    def below(self, amount: Number) -> Scalar:
+        if self.cap is not None and amount > self.cap:
+            return ONE
+        return self._listing(amount).chance(lambda win: win < amount)
 
     @cached_property
     def outcomes(self) -> tuple[Scalar, Scalar, Scalar]:
         """The chances that a round wins, pushes and loses."""
         played, stake = self.round, self.stake or 0
-        if self.meters.growing:
-            self.meters.require_above(inf if played.net.net else stake)  # type: ignore[arg-type]
-        if self.cap is not None and (played.net.net or self.cap <= stake) and self.is_capped:
+        if self.cap is not None and (played.net.net or self.cap <= stake) and self.capped:
             if played.net.net:
-                raise OutOfReach("with both a `cap` and wagers, a round has too many totals to list")
-            below = self._up_to_cap(PAYS).chance(lambda win: win < stake) if self.cap == stake else ONE
+                raise OutOfReach(_WAGERS)
+            below = self.below(stake)
             return ZERO, 1 - below, below
+        view = self.meters.rest(stake, played.net)
         try:
-            played.lister(played.net)
+            played.lister(view)
         except OutOfReach:
-            listing = played.lister(played.net, -1).listing(-stake, played.work.portion("listing"))
-            return _split(listing, -stake)[::-1]
-        return _split(played.listing(stake, played.net), stake)
+            if view.avoiding:
+                raise
+            return _split(played.lister(view, -1).listing(-stake, played.work.portion("listing")), -stake)[::-1]
+        return _split(played.listing(stake, view), stake)
 
     def disguised_losses(self) -> Scalar:
         played, stake = self.round, self.stake or 0
         if played.net.net:
-            if played.only_gains:
-                return self.outcomes[2] - played.chance(View(quiet=True))
-            return self.outcomes[2] - played.listing(0).chance(lambda win: win <= 0)
-        self.meters.require_above(stake)
-        listing = played.listing(stake)
+            nothing = 1 - self.hit_rate if played.only_gains else self._listing(0).chance(_at_most(0))
+            return self.outcomes[2] - nothing
         if self.cap is not None and self.cap < stake:
-            return 1 - listing.chance(lambda win: win <= 0)
-        return listing.chance(lambda win: 0 < win < stake)
+            return 1 - self._listing(0).chance(_at_most(0))
+        return self._listing(stake).chance(lambda win: 0 < win < stake)
 
     def bands(self, edges: tuple[Number, ...], seconds: float) -> list[Scalar]:
         """The chance of a total up to each edge and above the one before, and last the rest."""
-        self.meters.require_above(edges[-1])
-        cap = self.cap if self.cap is not None and self.cap <= edges[-1] else None
-        listing = self.round.lister(PAYS).listing(edges[-1], seconds, exactly=seconds / 8)
-        below = [ONE if cap is not None and edge >= cap else listing.chance(_at_most(edge)) for edge in edges]
+        last = max((edge for edge in edges if self.cap is None or edge < self.cap), default=edges[0])
+        listing = self.round.lister(self.meters.rest(last)).listing(last, seconds, exactly=seconds / 8)
+        below = [listing.chance(_at_most(edge)) if edge <= last else ONE for edge in edges]
         return [high - low for low, high in zip([ZERO, *below], [*below, ONE], strict=True)]
 
     def distribution(self) -> Listing:
         played, seconds = self.round, self.round.work.portion("distribution")
         lister = played.lister(PAYS)
-        if self.is_capped:
-            assert self.cap is not None
-            return _with_cap(self._up_to_cap(PAYS), self.cap)
-        last: Extent = played.most
-        for each in self.meters.growing:
-            self.meters.require_above(0)
-            last = min(last, each.jackpot.seed - lister.unit)
+        if self.capped and not self.capped.within:
+            return self.capped.distribution()
         least = lister.start * lister.unit
+        last: Extent = self.capped.cap - lister.unit if self.capped else played.most
+        for each in self.meters.growing:
+            if (last := min(last, each.lowest() - lister.unit)) < least:
+                raise each.too_many_values()
         try:
             if last - least <= MAX_LENGTH * lister.unit:
                 return lister.listing(last, seconds)
@@ -177,8 +220,3 @@ def _at_most(edge: Number) -> Callable[[Number], bool]:
 def _split(listing: Listing, at: Number) -> tuple[Scalar, Scalar, Scalar]:
     """The chances above, at and below an amount that a listing reaches."""
     return 1 - listing.chance(_at_most(at)), listing.chance(lambda win: win == at), listing.chance(lambda win: win < at)
-
-
-def _with_cap(listing: Listing, cap: Number) -> Listing:
-    below = [(win, weight) for win, weight in listing.wins if win < cap]
-    return Listing([*below, (cap, listing.total - sum(weight for _, weight in below))], listing.total, listing.error)

@@ -6,7 +6,7 @@ again, in the same Jacobian, for the moments. Whatever adds up over a round (lab
 solve of its own: it is the expected visits to each node, times what its steps add.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
 from parsheet.errors import OutOfReach
@@ -159,10 +159,14 @@ class Solver:
 
         return self._linear(view, fresh)
 
+    def possible(self, view: View) -> Sequence[object]:
+        """For each node, something false if no round in the view has a path to it."""
+        return self.chances(view)
+
     def _linear(self, view: View, fresh: Callable[[int, int, Step], Scalar]) -> list[Scalar]:
         """Solve for a moment: what each rule carries over from its source and its callee, plus what is `fresh`."""
         chances, mass, moneyed = self.chances(view), self.masses(view), self.moneyed
-        found = [ZERO] * len(self.rules)
+        found, possible = [ZERO] * len(self.rules), self.possible(view)
         for index, component in enumerate(self.components):
             if not moneyed[component[0]]:
                 continue
@@ -170,7 +174,7 @@ class Solver:
             for at in component:
                 total = ZERO
                 for source, callee, scale, step in self.rules[at]:
-                    if chances[source] and chances[callee] and mass(step):
+                    if possible[source] and possible[callee] and mass(step):
                         term = fresh(source, callee, step)
                         if found[source]:
                             term += found[source] * (mass(step) * chances[callee])
@@ -185,7 +189,7 @@ class Solver:
                     self._chains[key] = Chain(jacobian(self._equations(component, chances, mass), values), self.work)
                 given = self._chains[key].solve(given)
             for at, value in given.items():
-                found[at] = value if chances[at] else ZERO
+                found[at] = value if possible[at] else ZERO
         return found
 
     def calls(self, rounds: dict[Entry, Scalar]) -> dict[Entry, Scalar]:

@@ -1,5 +1,7 @@
 """Rounds as a chain over the memory: where play settles in the long run, and what each state is worth."""
 
+from collections.abc import Callable
+
 from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.linear_systems import Rows, solved
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, times
@@ -82,10 +84,13 @@ class LongRun:
         ahead = self.until(anchors, {state: means[state] - gains[state] for state in self.rows.keys() - anchors})
         return [gains[state] for state in self.rows], [ahead.get(state, ZERO) for state in self.rows]
 
-    def variance(self, view: View) -> Scalar | None:
-        """The variance per round of a long run; None if play may settle at different means, for then it has none."""
+    def variance(self, view: View, besides: Callable[[list[int]], Scalar]) -> Scalar | None:
+        """The variance per round of a long run; None if play may settle at different means, for then it has none.
+
+        `besides` gives what else every round gains once play has settled in some states.
+        """
         gains, ahead = self.worths(view)
-        settled = [gains[states[0]] for states, _ in self.classes if self.shares[states[0]]]
+        settled = [gains[states[0]] + besides(states) for states, _ in self.classes if self.shares[states[0]]]
         if not all(each == settled[0] for each in settled[1:]):
             return None
         chances, firsts, seconds = self.solver.chances(view), self.solver.firsts(view), self.solver.seconds(view)

@@ -1,6 +1,6 @@
-"""Choices: the graph's open options as a chain to optimise, and the best of them as a table and as a strategy."""
+"""Choices: the graph's open options as a chain to optimise, and the best of them as a table."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 
 from parsheet.errors import GameError
@@ -10,13 +10,12 @@ from parsheet.exact.markov.stationary import LongRun
 from parsheet.exact.markov.termination import never_ends
 from parsheet.exact.mdp.policy_iteration import MAX_PASSES, Action, GoesRound, Judge, Optimiser, Vector
 from parsheet.exact.statespace.abstract_values import frozen
-from parsheet.exact.statespace.abstract_window import AbstractWindow, abstracted
+from parsheet.exact.statespace.abstract_window import AbstractWindow
 from parsheet.exact.statespace.deck_moves import Decks
 from parsheet.exact.statespace.explorer import Explorer, MoveTable
 from parsheet.exact.statespace.graph import Graph
 from parsheet.exact.statespace.positions import Position
 from parsheet.exact.statespace.transitions import PAYS, Step, View
-from parsheet.machine.player import Choice
 from parsheet.machine.window import Window
 from parsheet.model import values as plain
 from parsheet.model.values import Value
@@ -106,40 +105,6 @@ class BestPlay:
             worths = tuple(figure(optimiser.worth(action)[-1] - base) for action in optimiser.actions[at])
             found.append(Decision(node.position.op.line, knowing[at], offered, offered[optimiser.policy[at]], worths))
         return tuple(found)
-
-    def strategy(self) -> Callable[[Choice], int]:
-        find = finder(self.table, self.graph)
-        return lambda choice: self.optimiser.policy[find(choice)]
-
-
-def finder(table: MoveTable, graph: Graph) -> Callable[[Choice], int]:
-    """Gives a node of the graph for a choice that comes up in play."""
-    nodes: dict[Hashable, int] = {}
-    dealt: dict[int, list[bool]] = {}
-    for at in graph.options:
-        _, position, decks, _, _ = graph.nodes[at]
-        assert position
-        _, pc, values = position.frames[0]
-        nodes[pc, frozen(values), frozen(position.memory), decks] = at
-        dealt[pc] = [each is not None for each in decks]
-    cells = table.footprint.cells(graph.roots[0].function)
-
-    def seen(value: Value, whole: bool) -> Value:
-        if isinstance(value, Window) and value.landing and not whole:
-            return abstracted(value, table.abstraction.questions.get(value.slot, ()))
-        return tuple(seen(each, whole) for each in value) if isinstance(value, tuple) else value
-
-    def find(choice: Choice) -> int:
-        merged = table.deck_moves.merged(choice.decks)
-        decks = tuple(each if live else None for each, live in zip(merged, dealt[choice.pc], strict=True))
-        memory = tuple(each if at in cells else None for at, each in enumerate(choice.memory))
-        for whole in (True, False):
-            key = (choice.pc, frozen(seen(choice.values, whole)), frozen(seen(memory, whole)), decks)
-            if key in nodes:
-                return nodes[key]
-        raise GameError("the best choice cannot be looked up for the windows that the player has seen here")
-
-    return find
 
 
 def knowledge(graph: Graph) -> dict[int, dict[str, Value]]:

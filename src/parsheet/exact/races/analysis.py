@@ -22,15 +22,21 @@ EXACT_WAYS = 1_000
 
 @ctx.workprec(PRECISION)
 def analyze_race(
-    model: Model, race: Race, work: Budget, *, distribution: bool = False, strategy: str | None = None
+    model: Model,
+    race: Race,
+    work: Budget,
+    *,
+    distribution: bool = False,
+    strategy: str | None = None,
+    probing: bool = False,
 ) -> RaceResult:
     program = race_program(model, race, strategy=strategy)
     cells = Footprint(program).cells(program.functions[TURN])
     if cells <= {program.memory_names.index(MINE)} and not program.uses("choose"):
-        alone = space_of(program, race, work, alone=True)
+        alone = space_of(program, race, work, probing, alone=True)
         if found := independent_race(alone, _solver(Solver(alone.graph, work)), distribution):
             return found
-    space = space_of(program, race, work)
+    space = space_of(program, race, work, probing)
     turns = turns_of(space, _solver(Solver(space.graph, work)))
     space.check_finish()
     sizes = {

@@ -88,7 +88,7 @@ class RaceSpace:
             raise GameError(cause, self.race.where)
 
 
-def space_of(program: Program, race: Race, work: Budget, *, alone: bool = False) -> RaceSpace:
+def space_of(program: Program, race: Race, work: Budget, probing: bool, *, alone: bool = False) -> RaceSpace:
     """With `alone`, the states of one player who has no rivals."""
     made: list[RaceSpace] = []
 
@@ -102,7 +102,7 @@ def space_of(program: Program, race: Race, work: Budget, *, alone: bool = False)
             raise why
         return made[0]
 
-    return first_of(Builder(program, work, Abstraction(thorough=False), survey=survey).whole(), read)
+    return first_of(Builder(program, work, Abstraction(False, probing), survey=survey).whole(), read)
 
 
 def _survey(space: RaceSpace, explorer: Explorer, most_nodes: int, players: int) -> bool:

@@ -6,7 +6,8 @@ from typing import TypeAlias, overload
 
 from parsheet.exact.algebra.scalars import Scalar
 from parsheet.exact.markov.moments import Solver
-from parsheet.exact.mdp.best_play import finder, knowledge, root_actions
+from parsheet.exact.mdp.best_play import knowledge, root_actions
+from parsheet.exact.mdp.lookup import Lookup
 from parsheet.exact.races.states import RaceSpace
 from parsheet.exact.statespace.graph import Entry
 from parsheet.exact.statespace.transitions import PAYS
@@ -90,7 +91,7 @@ class Plan(Sequence[Decision]):
 
     def strategy(self) -> Callable[[Choice], int]:
         space = self.space
-        find, nodes = finder(space.table, space.graph), space.graph.nodes
+        find, nodes = Lookup(space.table, space.graph), space.graph.nodes
         twins = {(nodes[at].entry, nodes[at].position, nodes[at].decks): at for at in space.graph.options}
         by_others: dict[tuple[Value, ...], list[int]] = {}
         for state, (scores, _) in enumerate(space.states):

@@ -54,8 +54,7 @@ class AbstractPool(Unlisted):
 
     @property
     def key(self) -> Hashable:
-        hands = self.hands
-        return self.site, frozen(hands.values), hands.weights, hands.count, self.serial, self.known, self.places
+        return self.site, self.hands, frozen(self.hands.values), self.remembers, self.serial, self.known, self.places
 
     @property
     def serials(self) -> frozenset[int]:

@@ -87,6 +87,8 @@ class Roll:
     least: int
     mean: Number
     square: Number
+    most: int | None
+    """None unless no die that explodes is kept."""
 
     def chances(self, up_to: int) -> dict[int, Number]:
         length, total = max(up_to - self.least + 1, 0), fmpq_poly([1])
@@ -100,7 +102,8 @@ class Roll:
 @lru_cache(64)
 def roll_of(dice: Dice, throws: int) -> Roll:
     parts = []
-    for handful in dice.handfuls:
+    handfuls = [each for each in dice.handfuls if each.high > each.low]
+    for handful in handfuls:
         keeps_all = handful.high - handful.low == handful.count
         if handful.explodes is not None and (
             handful.sign < 0 or (not keeps_all and (min(handful.die.values) < 0 or handful.count > MAX_KEPT_DICE))
@@ -111,7 +114,10 @@ def roll_of(dice: Dice, throws: int) -> Roll:
     least = throws * dice.plus + sum(part.least * copies for part, copies in parts)
     moments = [[as_number(each) * copies for each in part.moments()] for part, copies in parts]
     mean = least + sum(each[0] for each in moments)
-    return Roll(tuple(parts), least, mean, mean**2 + sum(each[1] for each in moments))
+    most = None
+    if all(each.explodes is None for each in handfuls):
+        most = least + sum(part.throws[part.count][0].degree() * copies for part, copies in parts)
+    return Roll(tuple(parts), least, mean, mean**2 + sum(each[1] for each in moments), most)
 
 
 @dataclass(frozen=True, eq=False)

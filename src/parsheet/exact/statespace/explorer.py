@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Hashable
 from fractions import Fraction
+from functools import cached_property
 from typing import TypeAlias
 
 from parsheet.errors import ClusterError, GameError, OutOfReach
@@ -15,6 +16,7 @@ from parsheet.exact.statespace.deck_moves import DeckMoves, Decks
 from parsheet.exact.statespace.graph import UNIT, Entry, Exit, Graph, Node, Rule, holding, told
 from parsheet.exact.statespace.moves import Moves
 from parsheet.exact.statespace.positions import Position, Runner, Site, free_serials
+from parsheet.exact.statespace.pumping import Accumulators, pumped
 from parsheet.exact.statespace.transitions import NOTHING
 from parsheet.machine.draws import options
 from parsheet.model.values import Value
@@ -30,6 +32,7 @@ Memory: TypeAlias = tuple[Value, ...]
 _RULE = 8e-6
 _DEEPEST_CHOICE = 150
 _NODE_BYTES = 500
+_FIRST_CHECK, _COMPOUNDING_NODES = 2_000, 30_000
 _CUT = Exit(None, (), (), True)
 _UNSTARTED = object()
 
@@ -45,6 +48,10 @@ class MoveTable:
         self.moves = Moves(self.runner, self.footprint, abstraction)
         self.deck_moves = DeckMoves(self.moves)
 
+    @cached_property
+    def accumulators(self) -> Accumulators:
+        return Accumulators(self.program)
+
 
 class Explorer:
     def __init__(self, table: MoveTable, policy: Policy | None = None, *, repeats: bool = False) -> None:
@@ -58,15 +65,34 @@ class Explorer:
         self._entries: dict[Hashable, Entry] = {}
         self._roots: set[Entry] = set()
         self._rules = self._booked = 0
+        self._next_check, self._is_stuck = _FIRST_CHECK, False
         self._bulk = 0
         """What long numbers and tuples take up, in nodes."""
+        self.cycle: list[int] = []
+        """The nodes that show the graph to have no end, once `run` has found them."""
 
     def root(self, function: Function, memory: Memory) -> Entry:
         decks = self.table.deck_moves.merged(self.runner.machine.full_decks)
         return self._entry(function, [], memory, decks, frozenset(), False, True)
 
     def run(self, most_nodes: int) -> bool:
-        """Go on until the graph is whole, which gives True, or has this many nodes."""
+        """Go on until the graph is whole, which gives True, or has this many nodes, or is seen to have no end."""
+        while not self._run(limit := min(most_nodes, self._next_check)):
+            self.cycle = pumped(self.graph, self.table.accumulators)
+            # Pays that compound are followed further, to see whether they have a mean.
+            is_endless = self.cycle and (limit >= _COMPOUNDING_NODES or not self.table.accumulators.may_compound)
+            if is_endless or limit == most_nodes or self.is_spent:
+                return False
+            self._next_check *= 4
+        return True
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether too little work or memory is left to go on."""
+        work = self.table.work
+        return self._is_stuck or self.runner.is_full or not work.allows(work.portion("last step"))
+
+    def _run(self, most_nodes: int) -> bool:
         graph, work = self.graph, self.table.work
         while self._starts or self.pending:
             if len(graph.rules) + self._bulk >= most_nodes or self._rules + len(self.pending) >= 12 * most_nodes:
@@ -80,7 +106,8 @@ class Explorer:
             except (Signal, ClusterError):
                 raise
             except OutOfReach as error:
-                if exit_node or not work.allows(work.portion("last step")):
+                if exit_node or self.is_spent:
+                    self._is_stuck = True
                     return False
                 position = graph.nodes[at].position
                 assert position
@@ -117,8 +144,10 @@ class Explorer:
         self._exit(self.graph.nodes[at].entry, _CUT, (at, UNIT, ONE, NOTHING), None)
 
     def crowded(self) -> Site:
-        """The place in the rules that has the most ways on."""
+        """The place in the rules where the states have no end, or else that has the most ways on."""
         nodes = self.graph.nodes
+        if self.cycle and (position := nodes[self.cycle[0]].position):
+            return position.site
         sources = (nodes[rule[0]].position for rules in self.graph.rules for rule in rules if rule[0])
         sites = Counter(each.site for each in sources if each and not each.cut)
         sites = sites or Counter(position.site for _, position in self.graph.positions())

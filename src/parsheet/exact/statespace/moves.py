@@ -1,7 +1,7 @@
 """Every way on from a position that draws, with its chance."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -14,7 +14,7 @@ from parsheet.exact.statespace.abstract_pool import AbstractPool
 from parsheet.exact.statespace.abstract_roll import AbstractRoll, PaidRoll, Tail, roll_of
 from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.exact.statespace.abstraction import MAX_THRESHOLD, Abstraction
-from parsheet.exact.statespace.positions import Hop, Move, Position, Runner, free_serials, tell
+from parsheet.exact.statespace.positions import Hop, Move, Position, Runner, Site, free_serials, tell
 from parsheet.exact.statespace.scan_moves import ScanMoves
 from parsheet.exact.statespace.spin_moves import SpinMoves
 from parsheet.exact.statespace.transitions import Reward, Term
@@ -36,12 +36,21 @@ class Moves:
         self.scanner = ScanMoves(runner, footprint, abstraction)
         self.spins = SpinMoves(runner, self.scanner, abstraction)
         self._tails: dict[Hashable, Tail] = {}
+        self._costs: defaultdict[Site, deque[float]] = defaultdict(lambda: deque(maxlen=3))
         self._walked: Counter[Hashable] = Counter()
 
     def moves(self, position: Position) -> list[Move]:
         """For any position that does not deal from a deck."""
         if position.moves is None:
+            work = self.runner.work
+            if len(costs := self._costs[position.site]) == costs.maxlen and not position.fork:
+                # Give up now if the positions that are known to be waiting here would not fit.
+                work.task("listing every outcome").foresee(min(costs) * self.runner.unexpanded[position.site] / 2)
+            before = work.spent
             position.moves = self._moves(position)
+            self.runner.unexpanded[position.site] -= 1
+            if position.op.name != "spin":  # Most of a spin's work serves all later ones.
+                costs.append(work.spent - before)
         return position.moves
 
     def _moves(self, position: Position) -> list[Move]:
@@ -77,7 +86,7 @@ class Moves:
 
     def several(self, position: Position, draw: Draw) -> list[Move]:
         """The sum or the pool of some draws, where nothing else will need to know which they were."""
-        hands, work = _hands(draw), self.runner.work
+        hands, work = hands_of(draw), self.runner.work
         if position.op.name == "total":
             sums = sums_of(hands, work)
             return self._paid_at_once(position, sums) or self._following(position, sums.items())
@@ -137,17 +146,22 @@ class Moves:
         )
 
     def _rolled(self, position: Position, dice: Dice, throws: int) -> list[Move]:
+        if not throws:
+            return self._following(position, [(() if position.op.name == "pool" else 0, 1)])
+        site, roll = (position.site, dice), roll_of(dice, throws)
+        if position.op.name != "pool" and roll.most is not None:
+            return self._by_chances(position, list(roll.chances(roll.most).items()))
         if position.op.name == "pool" or self.spins.chooses:
             raise OutOfReach(f"the dice {dice.name!r} explode, so their outcomes cannot be listed")
-        if not throws:
-            return self._following(position, [(0, 1)])
-        site, roll = (position.site, dice), roll_of(dice, throws)
         if (reach := self.abstraction.thresholds.get(site, 1)) > MAX_THRESHOLD:
             raise OutOfReach(f"the rules tell apart more than {MAX_THRESHOLD:,} outcomes of the dice {dice.name!r}")
         start = max(roll.least + reach, 1)
         listed = roll.chances(start - 1)
         tail = self._tails.setdefault((site, throws), Tail.past(site, roll, listed, start))
         outcomes = [*listed.items(), (AbstractRoll(start, ((free_serials(position, 1)[0], tail, 1),)), tail.chance)]
+        return self._by_chances(position, outcomes)
+
+    def _by_chances(self, position: Position, outcomes: Sequence[tuple[Value, Number]]) -> list[Move]:
         scale = lcm(*(chance.denominator for _, chance in outcomes))
         return self._following(position, [(outcome, int(chance * scale)) for outcome, chance in outcomes])
 
@@ -162,7 +176,7 @@ class Moves:
         return self.runner.gathered({to: [(1, paid, PaidRoll(roll, text(position.args[1])))]}, {to: None}, 1)
 
 
-def _hands(draw: Draw) -> Hands:
+def hands_of(draw: Draw) -> Hands:
     weights: dict[Hashable, tuple[Value, int]] = {}
     for key, value, weight in zip(frozen(draw.values), draw.values, draw.weights, strict=True):
         if weight:

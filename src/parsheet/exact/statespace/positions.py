@@ -4,6 +4,7 @@ A position holds the live variables and the memory, but not the decks: what foll
 on which others are left, so each run is made once.
 """
 
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -25,6 +26,7 @@ from parsheet.runtime.budget import Budget
 Site = tuple[str, int]
 """A function's name and an op's place in it."""
 _RUN, _OP = 12e-6, 0.3e-6
+_POSITION_BYTES, _TERM_BYTES = 700, 400
 
 
 class Paused(NamedTuple):
@@ -79,6 +81,15 @@ class Runner:
         self._sums: dict[tuple[Term, ...], Step] = {}
         self.outcome: Value = None
         """The outcome that is being followed."""
+        self._terms = 0
+        self.unexpanded: Counter[Site] = Counter()
+        """How many positions at each place have no moves yet."""
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the positions and steps have their third of the memory. The graph and its solution need the rest."""
+        held = len(self.positions) * _POSITION_BYTES + (len(self._steps) + self._terms) * _TERM_BYTES
+        return 3 * held > self.work.memory
 
     def start(self, function: Function, args: list[Value], memory: tuple[Value, ...]) -> Hop:
         return self._run(self.machine, [self.machine.frame(function, args)], memory)
@@ -114,6 +125,7 @@ class Runner:
             key = tuple(each)
             if key not in self._sums:
                 self._sums[key] = Step(key)
+                self._terms += len(key)
             moves.append(Move(fmpq(1, total), self._sums[key], to, outcomes[to]))
         return moves
 
@@ -167,6 +179,9 @@ class Runner:
             found = Position(tuple(stack), memory, frames[-1].op, frames[-1].args, serials)
             found.fork = signal if isinstance(signal, Fork) else None
             self.positions[whole] = found
+            self.unexpanded[found.site] += 1
+            if not len(self.positions) % 4096 and self.is_full:
+                raise OutOfReach("listing every outcome needs too much memory")
         return found
 
 

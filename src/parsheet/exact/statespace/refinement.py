@@ -13,9 +13,11 @@ from parsheet.errors import ClusterError, GameError, OutOfReach
 from parsheet.exact.passes.assumptions import Unproved
 from parsheet.exact.passes.pipeline import USUAL, WITH_STATE, Plan, rewritten
 from parsheet.exact.signals import Refine
+from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer, MoveTable, Policy
 from parsheet.model.sources import Deck
+from parsheet.rules.features import features
 from parsheet.rules.ir import Program
 from parsheet.runtime.budget import Budget
 
@@ -24,8 +26,12 @@ Survey: TypeAlias = Callable[[MoveTable, int], tuple[Explorer, bool]]
 """Explores from the roots that matter, up to a number of nodes, and says whether the graph is whole."""
 GLANCE, FIRST_LOOK = 2_000, 30_000
 NODES_PER_SECOND = 3_000
-"""The states allowed for each second of the budget. Each takes about a kilobyte."""
+"""The states allowed for each second of the budget."""
+_NODE_BYTES = 5_000
+"""With its rules and its share of the solution."""
 MOST_CUTS = 12
+SUPPORTED = frozenset[str]()
+"""The `features` of a program that the graph can follow."""
 
 
 def survey_rounds(table: MoveTable, most_nodes: int, policy: Policy | None = None) -> tuple[Explorer, bool]:
@@ -57,13 +63,19 @@ class Builder:
     """Whether only a graph with no cuts will do. Faults are then left for the rules as they are written to tell."""
     _tables: dict[Plan, MoveTable] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if missing := features(self.program) - SUPPORTED:
+            lines = (op.line for op in self.program.ops() if op.name in missing)
+            where = self.program.where(line) if (line := next(lines, 0)) else self.work.where
+            raise OutOfReach(f"the exact engine does not follow {', '.join(sorted(missing))}", where)
+
     def looks(self, most_nodes: int, if_unfinished: Callable[[Explorer], None] = lambda _: None) -> list[Attempt]:
         """Loops that carry other state than their counter are rewritten only if the graph is too large without."""
         return [Attempt(self, self.plan, most_nodes, if_unfinished), Attempt(self, self.plan | WITH_STATE, most_nodes)]
 
     def whole(self, after_first_look: Callable[[Explorer], None] = lambda _: None) -> list[Attempt]:
         """The attempts at a graph in which only single steps that are out of reach are cut."""
-        most_nodes = max(FIRST_LOOK, int(self.work.seconds * NODES_PER_SECOND))
+        most_nodes = max(FIRST_LOOK, int(min(self.work.seconds * NODES_PER_SECOND, self.work.memory / _NODE_BYTES)))
         return [*self.looks(FIRST_LOOK, after_first_look), Attempt(self, self.plan, most_nodes)]
 
     def partial(self) -> list[Attempt]:
@@ -74,7 +86,7 @@ class Builder:
         return plan - USUAL <= rewritten(self.program, plan, self.abstraction.unproved).fired
 
     def table(self, plan: Plan) -> MoveTable:
-        if plan not in self._tables:
+        if plan not in self._tables or self._tables[plan].runner.is_full:
             made = rewritten(self.program, plan, self.abstraction.unproved)
             self._tables[plan] = MoveTable(made, self.work, self.abstraction)
         return self._tables[plan]
@@ -106,7 +118,7 @@ def first_of(attempts: Iterable[Attempt], read: Callable[[Explorer, Builder], T]
                 if not (builder.is_shortcut and explorer.graph.cuts):
                     return read(explorer, builder)
             elif cutting:
-                builder.abstraction.cuts[explorer.crowded()] = why
+                builder.abstraction.cuts[explorer.crowded()] = _too_many(explorer) if explorer.cycle else why
             else:
                 why = _too_many(explorer)
                 if_unfinished(explorer)
@@ -121,11 +133,18 @@ def first_of(attempts: Iterable[Attempt], read: Callable[[Explorer, Builder], T]
 
 def _too_many(explorer: Explorer) -> OutOfReach:
     name, pc = explorer.crowded()
-    program, work = explorer.table.program, explorer.table.work
+    program = explorer.table.program
     function, states = program.functions[name], len(explorer.graph.nodes)
-    live = [function.registers[each] for each in function.live[pc]] + list(program.memory_names)
+    live = [function.registers[each] for each in function.live[pc]]
+    where = program.where(function.code[pc].line)
+    if explorer.cycle:
+        first, last = (explorer.graph.nodes[at].position for at in (explorer.cycle[0], explorer.cycle[-1]))
+        assert first
+        assert last
+        changes = zip(live, frozen(first.frames[0].values), frozen(last.frames[0].values), strict=True)
+        named = " and ".join(f"`{name}`" for name, old, new in changes if old != new and name.isidentifier())
+        return OutOfReach(f"{named or 'a value'} can grow without limit here, so the states have no end", where)
+    live += program.memory_names
     named = ", ".join(dict.fromkeys(each for each in live if each.isidentifier()))
-    cause = f"the game has more states than a budget of {work.seconds:g} s allows ({states:,} so far)"
-    return OutOfReach(
-        cause + (f", most of them here, by {named}" if named else ""), program.where(function.code[pc].line)
-    )
+    cause = f"the game has more states than the budget allows ({states:,} so far)"
+    return OutOfReach(cause + (f", most of them here, by {named}" if named else ""), where)

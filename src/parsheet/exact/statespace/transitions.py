@@ -71,6 +71,9 @@ class View(NamedTuple):
     quiet: bool = False
     """Only rounds with no positive pay. Such a view has chances, but no amounts."""
 
+    def without(self, *marks: str) -> "View":
+        return self._replace(avoiding=self.avoiding.union(marks))
+
 
 PAYS = View()
 
