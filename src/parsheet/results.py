@@ -163,6 +163,22 @@ class Decision:
     values: tuple[Figure, ...]
 
 
+@dataclass(frozen=True)
+class Part:
+    """Some of a play's figures that were got in one way, and if they were not solved, for one reason."""
+
+    how: Literal["solved", "sampled", "unknown"]
+    labels: tuple[str, ...]
+    """Those whose means are meant."""
+    marks: tuple[str, ...]
+    """Those whose chances are meant."""
+    figures: tuple[str, ...]
+    """Among `rtp` (with no stake, `mean`), `hit_rate`, `sd`, `max_win` and `distribution`."""
+    line: int | None = None
+    """The line of the game file that put them out of reach."""
+    reason: str | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class PlayResult(Displayable):
     """The figures of one play. Those that do not apply, such as `rtp` with no stake, are None."""
@@ -198,6 +214,8 @@ class PlayResult(Displayable):
     """With a strategy of the user's: the mean net win that it gives up against the best, in opening stakes."""
     rounds: int | None = None
     """How many rounds were played, if any figure is simulated."""
+    parts: tuple[Part, ...] | None = None
+    """Where an analysis did not reach every figure: what was solved, and what was not."""
 
 
 @dataclass(frozen=True)

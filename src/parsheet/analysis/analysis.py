@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from parsheet.analysis.hybrid.merging import figures_in
 from parsheet.analysis.orders import Orders, same_choices
+from parsheet.analysis.parts import parts_of
 from parsheet.errors import GameError, OutOfReach, Where
 from parsheet.exact import Analysed, Detail, analyze_play, analyze_race, slot_result
 from parsheet.gamefile.notation import read_dice
@@ -110,7 +111,8 @@ class _Analysis:
             why = Unreached(error.cause, error.where)
             with self._completion(why) as completion:
                 result = completion.whole(play) or _nothing_known(play, unknown(why))
-            return replace(result, max_win=unknown(why))
+            result = replace(result, max_win=unknown(why))
+            return replace(result, parts=parts_of(None, result, why))
         # Play cannot show a largest win, nor a jackpot's figures.
         reasons = (each.reason for each in figures_in(replace(result, max_win=None, jackpots=None)))
         if not (cause := next((each for each in reasons if isinstance(each, Unreached)), None)):
@@ -121,7 +123,7 @@ class _Analysis:
             self.allotments.book(found.seconds if found.best else 0)  # The simulator finds the best choices again.
             with self._completion(cause) as completion:
                 completed = completion.rest(play, found, result) or result
-        return completed
+        return replace(completed, parts=parts_of(result, completed, cause))
 
     def _reasoned(
         self, play: Play, strategy: str | None, detail: Detail, distribution: bool = False
