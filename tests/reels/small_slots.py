@@ -1,6 +1,8 @@
 """Small random slots that mix every mechanic, and all their windows worked out the plain way."""
 
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from math import prod
 
@@ -9,7 +11,9 @@ from hypothesis import HealthCheck, Phase, settings
 from parsheet.errors import Where
 from parsheet.exact.reels.queries import Query
 from parsheet.machine.window import Landing, Terms, spun
+from parsheet.model.layer import Layer
 from parsheet.model.slot import Pattern, Reel, Slot, TopReel, Wild
+from parsheet.model.sources import Chance
 
 SYMBOLS = ("A", "B", "C", "W", "X", "S")
 GROUPS = {"AB": frozenset("AB"), "CW": frozenset("CW")}
@@ -76,6 +80,36 @@ def random_slot(random, *, clusters=False, most_windows=400):
     )
 
 
+def modern_slot(random):
+    """A smaller one, with values and the wilds' further options, and often with `cells` in place of strips."""
+    while sum((slot := random_slot(random, most_windows=40)).shape) > 8:
+        pass
+    if not slot.top and random.random() < 0.45:
+        symbols = [tuple(random.sample(SYMBOLS, 2 + (sum(slot.shape) < 6))) for _ in slot.reels]
+        weights = [tuple(random.choices((1, 2, 5), k=len(each))) for each in symbols]
+        reels = (Reel(s, reel.heights, w, True) for s, reel, w in zip(symbols, slot.reels, weights, strict=True))
+        slot = replace(slot, reels=tuple(reels))
+    values = {
+        name: Chance(name, tuple((value, random.randint(1, 3)) for value in random.sample((1, 2, 3, 5), size)))
+        for name, size in zip(random.sample(("W", "X", "S"), 2), (2, 1), strict=True)
+    }
+
+    def wild(name, each):
+        by_reel = tuple(random.choices((1, 2, 3), k=len(slot.reels)))
+        times = {"by_value": True} if name in values and random.random() < 0.8 else {"by_reel": by_reel}
+        return replace(each, times=1, alone=random.random() < 0.6, **times)
+
+    return replace(slot, values=values, wilds={name: wild(name, each) for name, each in slot.wilds.items()})
+
+
+def random_layer(random, slot):
+    rows = [rows - reel.heights[-1][0] + reel.heights[0][0] for rows, reel in zip(slot.shape, slot.reels, strict=True)]
+    places = [(reel, row) for reel, count in enumerate(rows) for row in range(count) if random.random() < 0.3]
+    symbols = random.choices(SYMBOLS, (1, 1, 1, 4, 3, 3), k=len(places))
+    cells = ((symbol, random.choice((2, 7)) * (symbol in slot.values)) for symbol in symbols)
+    return Layer.of(slot, dict(zip(places, cells, strict=True)))
+
+
 def _reel(random, stops):
     heights = ((random.randint(1, 3), 1),)
     if random.random() < 0.2:
@@ -108,13 +142,48 @@ def random_queries(random, slot):
     return tuple(map(query, random.choices(ops, k=random.randint(0, 3))))
 
 
-def windows(slot, lines, bet=1):
-    """Every window of a slot, with its weight."""
-    terms = Terms(slot, lines, 1, None, True, bet)
+def modern_queries(random, slot):
+    name = random.choice((*NAMES, ("A", "W", "S")))
+    valued = random.choice((*slot.values, tuple(slot.values)))
+    more = [Query(op, (name,)) for op in ("count", "counts", "places", "only")]
+    more += [Query(op, (valued,)) for op in ("values", "value_total", "only")] + [Query("value_at", ((0, 0),))]
+    return (*random_queries(random, slot)[:1], *random.sample(more, random.randint(0, 2)))
+
+
+class _Undrawn(Exception):
+    pass
+
+
+def _drawn(make, given=()):
+    """Each result of `make(draw)` with its chance, given the first outcomes."""
+    outcomes = iter(given)
+    wanted = []
+
+    def draw(chance):
+        wanted.append(chance)
+        if (outcome := next(outcomes, None)) is None:
+            raise _Undrawn
+        return outcome
+
+    try:
+        yield make(draw), 1
+    except _Undrawn:
+        chance = wanted[-1]
+        for value, weight in chance.outcomes:
+            yield from ((made, p * Fraction(weight, chance.total)) for made, p in _drawn(make, (*given, value)))
+
+
+def windows(slot, lines, bet=1, held=None):
+    """Every window of a slot, with its weight out of the slot's cycle."""
+    terms = Terms(slot, lines, 1, None, True, bet, held)
+    if slot.reels[0].independent:
+        yield from ((window, p * slot.cycle) for window, p in _drawn(lambda draw: spun(terms, None, draw)))
+        return
     for top in slot.top.reel.stops if slot.top else [(None, 0, 1)]:
         for stops in product(*(reel.stops for reel in slot.reels)):
             positions, heights, weights = zip(*stops, strict=True)
-            yield spun(terms, Landing(positions, heights, top[0])), prod(weights) * top[2]
+            for window, p in _drawn(partial(spun, terms, Landing(positions, heights, top[0]))):
+                yield window, p * prod(weights) * top[2]
 
 
 def answers(window, queries):

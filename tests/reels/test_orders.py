@@ -9,6 +9,7 @@ from random import Random
 import pytest
 from hypothesis import given
 from hypothesis.strategies import integers
+from oracle.files import loaded
 from reels.small_slots import answers, examples, random_queries, random_slot, windows
 
 from parsheet.exact.reels.columns import law_of
@@ -75,3 +76,11 @@ def test_probing_changes_the_chance_of_a_bonus_but_not_the_means():
                 figure()
     assert figures[0][:-1] == figures[1][:-1]
     assert figures[0][-1] != figures[1][-1]
+
+
+@pytest.mark.parametrize("read", ['tumble(also="S").count("S")', 'nudged(0, 1) == ("S",)'])
+def test_one_row_needs_the_order_once_the_rules_read_along_the_strip(read):
+    slots = "{main: {reels: {A: [1, 1], B: [1, 0], S: [1, 1]}, line_pays: {A: {1: 1, 2: 3}}}}"
+    rules = f"def play():\n    if spin(main).{read}: pay(3)".replace("\n", "\n  ")
+    game = loaded(f"format: 1\nslots: {slots}\nplays: {{play: {{stake: 1}}}}\nrules: |\n  {rules}\n")
+    assert game.analyze().plays["play"].rtp.grade == "unknown"

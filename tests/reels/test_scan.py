@@ -193,4 +193,4 @@ def test_equal_columns_are_merged_only_where_nothing_tumbles(program):
     still = replace(program, entry="telling")
     for job in (window_job(still, "telling", slot), window_job(program, "cascade", slot)):
         assert scan(job, Budget(10), 1000) == interpreted(job, Budget(10), 1000)
-    assert window_job(still, "telling", slot).subjects.by_column().size == 16
+    assert window_job(still, "telling", slot).subjects.as_read_by(()).size == 16

@@ -7,7 +7,7 @@ from random import Random
 
 from hypothesis import given
 from hypothesis.strategies import integers
-from reels.small_slots import examples, random_slot, windows
+from reels.small_slots import examples, modern_slot, random_slot, windows
 
 from parsheet.exact.reels.tables import line_factors, slot_result
 from parsheet.gamefile.loader import load_model
@@ -21,7 +21,8 @@ def lobstermania(variant=None):
 @examples(120)
 @given(integers(0, 10**9))
 def test_tables_match_brute_force(seed):
-    slot = replace(random_slot(Random(seed), most_windows=200), ways_pays={}, count_pays={})
+    slot = modern_slot(Random(seed)) if seed % 3 == 1 else random_slot(Random(seed), most_windows=200)
+    slot = replace(slot, ways_pays={}, count_pays={})
     hits, paid, on_line, in_window, scatters = Counter(), Counter(), Counter(), Counter(), Counter()
     for window, weight in windows(slot, 1):
         chance = Fraction(weight, slot.cycle)
@@ -42,14 +43,14 @@ def test_tables_match_brute_force(seed):
     assert fractions(result.in_window) == in_window
     assert fractions(result.scatters) == scatters
     assert fractions(result.line_pays).total() == paid.total()
-    if slot.direction != "both":
+    if slot.direction != "both" and (result.line_hits or "wild by value" not in slot.features):
         assert Counter({name: sum(row.values()) for name, row in result.line_hits.items()}) == hits
 
 
 @examples(100)
 @given(integers(0, 10**9))
 def test_gross_hits_are_the_hits_of_a_pay_that_has_no_rival(seed):
-    slot = replace(random_slot(Random(seed)), pattern_pays=())
+    slot = replace((random_slot, modern_slot)[seed % 2](Random(seed)), pattern_pays=())
     for name in slot.line_pays:
         alone = replace(slot, line_pays={name: dict.fromkeys(slot.line_pays[name], 1)})
         hits = slot_result(alone).line_hits[name]

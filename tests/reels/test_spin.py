@@ -7,7 +7,16 @@ from random import Random
 import pytest
 from hypothesis import given
 from hypothesis.strategies import integers
-from reels.small_slots import answers, examples, random_queries, random_slot, windows
+from reels.small_slots import (
+    answers,
+    examples,
+    modern_queries,
+    modern_slot,
+    random_layer,
+    random_queries,
+    random_slot,
+    windows,
+)
 
 from parsheet.exact.enumeration.clusters import spin_of
 from parsheet.exact.reels import path_sums, second_moment, sweep
@@ -15,21 +24,22 @@ from parsheet.exact.reels.spin import Spin
 from parsheet.runtime.budget import Budget
 
 
-def check(seed, **options):
+def check(seed, modern=False, **options):
     random = Random(seed)
-    slot = random_slot(random, **options)
+    slot = modern_slot(random) if modern else random_slot(random, **options)
+    held = random_layer(random, slot) if modern and random.random() < 0.5 else None
     lines = random.choice((len(slot.lines), random.randint(0, len(slot.lines))))
     bet = random.choice((1, 5, 20, Fraction(3, 2), 0))
-    queries = random_queries(random, slot)
+    queries = (modern_queries if modern else random_queries)(random, slot)
+    spin = spin_of(slot, lines, bet, queries, Budget(100), held=held)
+    assert modern or spin.total == slot.cycle
     wins, amounts, numbers = defaultdict(Counter), Counter(), Counter()
-    for window, weight in windows(slot, lines, bet):
-        key = answers(window, queries)
+    for window, weight in windows(slot, lines, bet, held):
+        key, weight = answers(window, queries), weight * Fraction(spin.total, slot.cycle)
         wins[key][window.win] += weight
         for win in window.wins:
             amounts[key, win.kind] += weight * win.amount
             numbers[key, win.kind] += weight * (win.amount > 0)
-    spin = spin_of(slot, lines, bet, queries, Budget(100))
-    assert spin.total == slot.cycle
     assert spin.weights == {key: each.total() for key, each in wins.items()}
     assert {kind for _, kind in amounts} <= set(spin.kinds)
     for kind in spin.kinds:
@@ -68,3 +78,9 @@ def test_so_do_the_methods_for_slots_too_large_to_sweep(seed):
 @given(integers(0, 10**9))
 def test_so_do_slots_that_pay_clusters(seed):
     check(seed + 3, clusters=True)
+
+
+@examples(70)
+@given(integers(0, 10**9))
+def test_so_do_cells_values_held_layers_and_every_option_of_a_wild(seed):
+    check(seed + 4, modern=True)

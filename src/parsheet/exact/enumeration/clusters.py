@@ -1,6 +1,7 @@
 """The wins of a slot that pays clusters, which no automaton can follow: every window is scanned."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from parsheet.exact.enumeration.jobs import Job, Windows
@@ -17,6 +18,7 @@ _MOST_ENDINGS = 1_000_000
 
 
 def _scanned(slot: Slot, lines: int, bet: Number, queries: Sequence[Query], work: Budget) -> Listing:
+    slot = replace(slot, values={})
     count, line = len(queries), slot.where.line
     code = [Op(op, at, (0, *map(Const, args)), line) for at, (op, args) in enumerate(queries, 1)]
     code += [Op("tuple", count + 1, tuple(range(1, count + 1)), line), Op("return", None, (count + 1,), line)]

@@ -1,7 +1,7 @@
 """The records of a scan: what it visits, what it runs, and the sums that it gives."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, product
@@ -23,6 +23,10 @@ Subject: TypeAlias = Landing | tuple[Value, ...]
 
 RUN, STEP = 1.2e-5, 2.5e-7
 """The seconds that the interpreter takes to begin a run, and for each op."""
+
+
+def reads_strips(ops: Iterable[Op]) -> bool:
+    return any(op.name in ("tumble", "refill", "nudged") for op in ops)
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,13 @@ class Windows:
             positions, heights, weights = zip(*stops, strict=True)
             yield Landing(positions, heights, top), prod(weights) * often
 
-    def by_column(self) -> "Windows":
-        """With one stop for all those that show the same."""
+    def as_read_by(self, ops: Iterable[Op]) -> "Windows":
+        """With one stop for all those that show the same, unless some op reads on along the strips.
+
+        A window may outlive a job, so the ops are those of the whole program.
+        """
+        if reads_strips(ops):
+            return self
 
         def merged(reel: Reel, stops: tuple[Stop, ...]) -> tuple[Stop, ...]:
             found: dict[tuple[str, ...], Stop] = {}

@@ -23,7 +23,7 @@ _WINDOW, _ANY = 2, None
 """The degree of a window, whose win has degree 1; and that of the constant 0."""
 _ALIKE = frozenset({"move", "add", "sub", "max2", "min2"})
 _COMPARING = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
-_ASKING = frozenset({"won", "count", "reels_with", "lines_with", "cells", "nudged"})
+_ASKING = frozenset({"won", "count", "counts", "places", "only", "reels_with", "lines_with", "cells", "nudged"})
 """The ops on a window whose results do not depend on its multiplier."""
 _TIMES_AT, _LABEL_AT = taking("times"), taking("label")
 

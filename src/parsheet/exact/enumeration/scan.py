@@ -44,9 +44,7 @@ def scan(job: Job, work: Budget, most_endings: int) -> Scan:
     subjects, each = job.subjects, RUN + 3 * len(job.ops) * STEP
     if isinstance(subjects, Windows):
         each += scoring_seconds(subjects.terms.slot, subjects.terms.lines)
-        # A window may outlive the job, so it is the whole program that must not care where on the strips it is.
-        if not any(op.name in ("tumble", "nudged") for op in (*job.ops, *job.program.ops())):
-            job = replace(job, subjects=subjects.by_column())
+        job = replace(job, subjects=subjects.as_read_by([*job.ops, *job.program.ops()]))
     spent = _INTERPRETED.setdefault(work, {})
     spent[job.function] = spent.get(job.function, 0) + min(job.subjects.size, 10**9) * each
     found = None

@@ -8,8 +8,8 @@ from parsheet.results import Figure, NearMiss, exact
 
 
 def near_misses(slot: Slot) -> dict[str, NearMiss] | None:
-    """None unless some reel has weights. The line is the row on which a reel's stop shows."""
-    if not any(reel.weights for reel in slot.reels):
+    """None unless some strip has weights. The line is the row on which a reel's stop shows."""
+    if slot.reels[0].independent or not any(reel.weights for reel in slot.reels):
         return None
     above, on_line, below = ([symbol_weights(reel, offset) for reel in slot.reels] for offset in (-1, 0, 1))
     seen = [Counter(reel.strip) for reel in slot.reels]

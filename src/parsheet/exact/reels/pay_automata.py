@@ -1,6 +1,7 @@
 """A weighted automaton for each source of pays, or payer: a line, a ways symbol, or a symbol that pays by count."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from math import lcm
 from typing import Any, NamedTuple, TypeAlias
@@ -8,17 +9,20 @@ from weakref import WeakKeyDictionary
 
 from parsheet.exact.reels.automata import Automaton, linear, minimal
 from parsheet.exact.reels.automaton_cache import cached, pay_rules
-from parsheet.exact.reels.columns import ReelLaw, window_law
+from parsheet.exact.reels.columns import Letter, ReelLaw, View, WindowLaw, law_of, window_law
 from parsheet.exact.reels.cost import STEP
 from parsheet.exact.reels.paylines import LineDiagram
 from parsheet.exact.reels.strip_order import generic_law, order_matters
 from parsheet.exact.reels.wilds import Multiplier
+from parsheet.model.layer import Layer
 from parsheet.model.slot import Slot, pay_for
 from parsheet.runtime.budget import Budget, Task
 
 Derivation: TypeAlias = Callable[[Automaton, Task], Automaton]
 _Run: TypeAlias = tuple[int, bool, Multiplier]
 """A way so far: the level where it began, whether it has more than substituting wilds, and its wilds."""
+_Ways: TypeAlias = tuple[int, tuple[Letter, ...]]
+"""What a ways symbol sees on a reel: how many of itself, and the wilds that stand in for it."""
 
 
 class PayAutomaton(NamedTuple):
@@ -57,19 +61,20 @@ def denominator_of(slot: Slot) -> int:
     return lcm(*(pay.denominator for pay in (*pays, *(each.pays for each in slot.pattern_pays))))
 
 
-def line_alphabet(reel: ReelLaw) -> list[str]:
-    return sorted(set[str]().union(*reel.read))
+def kinds_of(slot: Slot) -> tuple[str, ...]:
+    return tuple(kind for kind, table in slot.tables.items() if table or (kind == "line" and slot.pattern_pays))
+
+
+def line_alphabet(reel: ReelLaw) -> list[Letter]:
+    return sorted(set[Letter]().union(*reel.read))
 
 
 class PayAutomata:
     """The payers of one slot, built when they are first asked for. They pay in units of 1 / `denominator`."""
 
-    def __init__(self, slot: Slot, probing: bool, task: Task) -> None:
-        task.spend(sum(len(reel.strip) * len(reel.heights) for reel in slot.reels) * 2 * STEP)
-        self.slot, spaced = slot, slot.spaced or frozenset()
-        self.window = window_law(slot, lambda reel: generic_law(reel, spaced, task)) if probing else window_law(slot)
-        self.denominator = denominator_of(slot)
-        self._rules = pay_rules(slot)
+    def __init__(self, window: WindowLaw) -> None:
+        self.slot, self.window = window.slot, window
+        self.denominator = denominator_of(self.slot)
         self._kinds: dict[str, list[PayAutomaton]] = {}
         self._derived: dict[tuple[Automaton, Derivation], Automaton] = {}
 
@@ -94,13 +99,13 @@ class PayAutomata:
             build = (
                 partial(self._ways, name, whole, alphabets) if kind == "ways" else partial(_counter, whole, alphabets)
             )
-            automaton = cached((self._rules, kind, name, *map(tuple, alphabets)), task, build)
+            automaton = cached((pay_rules(self.slot), kind, name, *map(tuple, alphabets)), task, build)
             yield PayAutomaton(kind, automaton, letters, (0,) * len(reels))
 
     def _lines(self, task: Task) -> Iterator[PayAutomaton]:
         reels = self.window.reels
         alphabets = [line_alphabet(reel) for reel in reels]
-        automaton = cached((self._rules, *map(tuple, alphabets)), task, partial(self._line, alphabets))
+        automaton = cached((pay_rules(self.slot), *map(tuple, alphabets)), task, partial(self._line, alphabets))
         by_row = []
         for reel, alphabet in zip(reels, alphabets, strict=True):
             rows, places = {line[reel.number] for line in self.slot.lines}, {s: at for at, s in enumerate(alphabet)}
@@ -110,7 +115,7 @@ class PayAutomata:
             sees = tuple(line[reel.number] for reel in reels)
             yield PayAutomaton("line", automaton, [each[row] for each, row in zip(by_row, sees, strict=True)], sees)
 
-    def _line(self, alphabets: list[list[str]], task: Task) -> Automaton:
+    def _line(self, alphabets: list[list[Letter]], task: Task) -> Automaton:
         diagram = LineDiagram(self.slot, alphabets, task)
         pays = {
             node: int(sum(match.amount for match in value) * self.denominator)
@@ -127,19 +132,22 @@ class PayAutomata:
     def _counts_seen(self, name: str) -> list[list[int]]:
         return [_counts(reel.columns, self.slot.members(name)) for reel in self.window.reels]
 
-    def _ways_seen(self, name: str) -> list[list[tuple[int, ...]]]:
-        sought = [self.slot.members(name), *(frozenset((wild,)) for wild in sorted(self.slot.stand_ins(name)))]
-        return [list(zip(*(_counts(reel.read, each) for each in sought), strict=True)) for reel in self.window.reels]
+    def _ways_seen(self, name: str) -> list[list[_Ways]]:
+        members, stand_ins = self.slot.members(name), self.slot.stand_ins(name)
+
+        def seen(column: tuple[Letter, ...]) -> _Ways:
+            return sum([each[0] in members for each in column]), tuple(sorted([e for e in column if e[0] in stand_ins]))
+
+        return [list(map(seen, reel.read)) for reel in self.window.reels]
 
     def _ways(self, name: str, pays: Mapping[int, int], alphabets: list[list[Any]], task: Task) -> Automaton:
         """A state holds the number of ways that have come to it. The state "always" holds 1, to begin later runs."""
         slot, reels = self.slot, self.window.reels
-        wilds = sorted(slot.stand_ins(name))
         restarts, last = slot.direction in ("both", "any"), len(reels) - 1
         by_length = [int(pay_for(pays, length)) for length in range(len(reels) + 1)]
 
-        def step(level: int, state: _Run | str, counts: tuple[int, ...]) -> Iterator[tuple[_Run | str | None, int]]:
-            fits = any(counts)
+        def step(level: int, state: _Run | str, seen: _Ways) -> Iterator[tuple[_Run | str | None, int]]:
+            fits = any(seen)
             if isinstance(state, str):
                 if restarts and level < last:
                     yield "always", 1
@@ -149,16 +157,13 @@ class PayAutomata:
                 state = (0, False, Multiplier())
             start, member, multiplier = state
             if not fits:
-                yield (
-                    None,
-                    member * (start == 0 or slot.direction == "any") * by_length[level - start] * multiplier.final,
-                )
+                pays_here = member and (start == 0 or slot.direction == "any")
+                yield None, pays_here * by_length[level - start] * multiplier.final
                 return
-            longer = [(True, multiplier, counts[0])]
-            for wild, count in zip(wilds, counts[1:], strict=True):
-                if count:
-                    more, factor = multiplier.joined(slot, wild)
-                    longer.append((member, more, count * factor))
+            longer = [(True, multiplier, seen[0])]
+            for wild, count in Counter(seen[1]).items():
+                more, factor = multiplier.joined(slot, wild)
+                longer.append((member, more, count * factor))
             for real, more, ways in longer:
                 if level < last:
                     yield (start, real, more), ways
@@ -169,12 +174,14 @@ class PayAutomata:
         return linear(first, alphabets, step, task)
 
 
-_SHARED: WeakKeyDictionary[Budget, dict[tuple[Slot, bool], PayAutomata]] = WeakKeyDictionary()
+_SHARED: WeakKeyDictionary[Budget, dict[Hashable, PayAutomata]] = WeakKeyDictionary()
 
 
-def pay_automata(slot: Slot, probing: bool, task: Task) -> PayAutomata:
+def pay_automata(slot: Slot, view: View, held: Layer | None, probing: bool, task: Task) -> PayAutomata:
     """The payers of a slot, shared within one budget, so that what is booked does not depend on earlier runs."""
-    shared, key = _SHARED.setdefault(task.work, {}), (slot, probing and order_matters(slot))
+    probing = probing and order_matters(slot)
+    shared, key = _SHARED.setdefault(task.work, {}), (slot, view, held, probing)
     if key not in shared:
-        shared[key] = PayAutomata(*key, task)
+        strips = partial(generic_law, spaced=slot.spaced or frozenset(), task=task) if probing else law_of
+        shared[key] = PayAutomata(window_law(slot, view, task, held, strips))
     return shared[key]

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from parsheet.exact.reels.spin import Spin
 from parsheet.model.slot import PAY_KEYS, PayTable, Slot
+from parsheet.model.sources import Chance
 from parsheet.runtime.budget import Budget
 
 
@@ -12,11 +13,12 @@ def table_hits(slot: Slot, kind: str, table: PayTable, work: Budget) -> tuple[Fr
     """The mean amount and number of the pays of one kind, had the slot only this table of them."""
     bare: dict[str, PayTable] = {key: {} for key in PAY_KEYS}
     amount, count = Fraction(), Fraction()
-    for form, often in slot.reveals.outcomes if slot.reveals else [(slot, 1)]:
+    forms = slot.reveals or Chance(slot.name, ((slot, 1),))
+    for form, often in forms.outcomes:
         spin = Spin(replace(form, pattern_pays=(), **bare | {f"{kind}_pays": table}), 1, 1, (), work, thorough=False)
         for paid, number in spin.pays(kind).values():
-            amount += Fraction(paid * often, slot.cycle)
-            count += Fraction(number * often, slot.cycle)
+            amount += Fraction(paid * often, spin.total * forms.total)
+            count += Fraction(number * often, spin.total * forms.total)
     return amount, count
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cache, reduce
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+from parsheet.exact.reels.columns import Letter
 from parsheet.exact.reels.cost import ENTRY, tabulate
 from parsheet.exact.reels.wilds import Multiplier
 from parsheet.model.slot import Pattern, Slot, listed
@@ -49,6 +50,8 @@ class _Cells(NamedTuple):
     times: int = 1
     member: bool = False
     all_wild: bool = True
+    barred: bool = False
+    """Whether they are all stand-ins, and one of them may not stand in alone."""
     places: tuple[tuple[int, str], ...] = ()
     """For each, its reel and the name that it counts as."""
 
@@ -77,13 +80,14 @@ def _paid(*ends: _Best) -> tuple[Match, ...]:
 class LineDiagram:
     """Nodes are numbers. From `root`, each reel's symbol leads on to a leaf, which holds the matches paid."""
 
-    def __init__(self, slot: Slot, alphabets: Sequence[Sequence[str]], task: Task, *, placed: bool = False) -> None:
+    def __init__(self, slot: Slot, alphabets: Sequence[Sequence[Letter]], task: Task, *, placed: bool = False) -> None:
         """With `placed`, matches say which cells they take, and the diagram is larger."""
         self._alphabets, self._task, self._slot, self._placed = alphabets, task, slot, placed
         self._numbers: dict[tuple[bool, Any], int] = {}
         self.children: list[tuple[int, ...]] = []
         """For each node, by the symbol's place in its reel's alphabet. A leaf has none."""
         self.values: list[Any] = []
+        self._visits = 0
         self._nothing = self._node(_NONE, ())
         ends = [self._end(backward) for backward in ((False, True) if self._slot.direction == "both" else (False,))]
         self.root = self._combined(_paid, ends[0], ends[1] if len(ends) == 2 else self._nothing)
@@ -96,9 +100,10 @@ class LineDiagram:
         if number == len(self.values):
             self.values.append(value)
             self.children.append(children)
-            if number % 256 == 0:
-                self._task.hold(number * 10 * ENTRY)
-                tabulate(self._task, 256 * max(map(len, self._alphabets)))
+        self._visits += 1
+        if self._visits % 256 == 0:  # Most visits find a node that is there already, and cost as much.
+            self._task.hold(self._visits * ENTRY)
+            tabulate(self._task, 256 * (4 + max(map(len, self._alphabets)) // 3))
         return number
 
     def _combined(self, join: Callable[[_Best, _Best], Any], first: int, second: int) -> int:
@@ -124,7 +129,7 @@ class LineDiagram:
         self,
         start: State,
         fitting: frozenset[str],
-        step: Callable[[int, State, str | None], State | _Best],
+        step: Callable[[int, State, Letter | None], State | _Best],
         end: Callable[[State], _Best],
     ) -> int:
         """The diagram of one pay. `step` sees None for any symbol that is not `fitting`, and may end it early."""
@@ -135,23 +140,24 @@ class LineDiagram:
                 return self._node(state, ())
             if level == len(self._alphabets):
                 return self._node(end(state), ())
-            seen = [symbol if symbol in fitting else None for symbol in self._alphabets[level]]
+            seen = [symbol if symbol[0] in fitting else None for symbol in self._alphabets[level]]
             children = {each: node(level + 1, step(level, state, each)) for each in dict.fromkeys(seen)}
             return self._node(None, tuple(map(children.__getitem__, seen)))
 
         return node(0, start)
 
-    def _taken(self, cells: _Cells, level: int, name: str, symbol: str) -> _Cells:
-        slot, places = self._slot, (*cells.places, (level, name)) if self._placed else ()
+    def _taken(self, cells: _Cells, level: int, name: str, letter: Letter) -> _Cells:
+        slot, symbol = self._slot, letter[0]
+        cells = cells._replace(size=cells.size + 1, places=(*cells.places, (level, name)) if self._placed else ())
         if symbol in slot.members(name):
-            all_wild = cells.all_wild and symbol in slot.wilds
-            return _Cells(cells.size + 1, cells.multiplier, cells.times, True, all_wild, places)
-        multiplier, factor = cells.multiplier.joined(slot, symbol)
-        return _Cells(cells.size + 1, multiplier, cells.times * factor, cells.member, cells.all_wild, places)
+            return cells._replace(member=True, all_wild=cells.all_wild and symbol in slot.wilds, barred=False)
+        multiplier, factor = cells.multiplier.joined(slot, letter)
+        barred = cells.barred or not (cells.member or slot.wilds[symbol].alone)
+        return cells._replace(multiplier=multiplier, times=cells.times * factor, barred=barred)
 
     @staticmethod
     def _match(cells: _Cells, pay: Number, rank: tuple[int, ...], name: str, length: int, spans: bool) -> _Best:
-        if not pay:
+        if not pay or cells.barred:
             return _NONE
         own, levels = cells.member and cells.all_wild, frozenset(level for level, _ in cells.places)
         match = Match(pay * cells.times * cells.multiplier.final, own, rank, name, length, spans, levels)
@@ -167,7 +173,7 @@ class LineDiagram:
             order = (rank, *(-level for level, _ in cells.places[:1]))
             return _better(before, self._match(cells, pays.get(length, 0), order, name, length, spans))
 
-        def step(level: int, state: tuple[_Cells, _Best], symbol: str | None) -> Any:
+        def step(level: int, state: tuple[_Cells, _Best], symbol: Letter | None) -> Any:
             if symbol is not None:
                 return self._taken(state[0], level, name, symbol), state[1]
             if backward:
@@ -182,11 +188,11 @@ class LineDiagram:
         names = tuple(name for name in places if name is not None)
         spans = pattern.any_order or pattern.match[-1] is not None
 
-        def step(level: int, placings: _Placings, symbol: str | None) -> _Placings | _Best:
+        def step(level: int, placings: _Placings, symbol: Letter | None) -> _Placings | _Best:
             later = set(placings if pattern.any_order or places[level] is None else ())
             for left, cells in placings:
                 for name in left if pattern.any_order else left[: places[level] is not None]:
-                    if symbol is not None and symbol in slot.fitting(name):
+                    if symbol is not None and symbol[0] in slot.fitting(name):
                         at = left.index(name)
                         later.add((left[:at] + left[at + 1 :], self._taken(cells, level, name, symbol)))
             return frozenset(each for each in later if len(each[0]) < len(places) - level) or _NONE

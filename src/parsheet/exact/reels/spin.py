@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.reels.automata import determinised, hitting
+from parsheet.exact.reels.columns import multiplying
 from parsheet.exact.reels.cost import slot_task
 from parsheet.exact.reels.means import means
-from parsheet.exact.reels.pay_automata import Derivation, PayAutomata, PayAutomaton, pay_automata
-from parsheet.exact.reels.queries import Answers, Contexts, Query, contexts_of
-from parsheet.exact.reels.strip_order import win_depends_on_order
+from parsheet.exact.reels.pay_automata import Derivation, PayAutomaton, kinds_of, pay_automata
+from parsheet.exact.reels.queries import CENSUS, Answers, Contexts, Query, contexts_of, view_of
+from parsheet.exact.reels.strip_order import order_matters, win_depends_on_order
+from parsheet.model.layer import Layer
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number, tidy
 from parsheet.runtime.budget import Budget, Undetermined
@@ -55,7 +57,8 @@ class Spin:
     """One spin at `times=1`. Sums are over windows, each term times the window's weight.
 
     With `probing`, reels known only by their counts take other orders. Without `thorough`, `wins` and `most` are not
-    expected to be asked for. No automaton can follow clusters, so a slot that pays them needs a `scan`.
+    expected to be asked for. No automaton can follow clusters, so a slot that pays them needs a `scan`, which
+    goes through strips alone and draws no values.
     """
 
     def __init__(
@@ -68,17 +71,20 @@ class Spin:
         probing: bool = False,
         *,
         thorough: bool = True,
+        held: Layer | None = None,
         scan: Scan | None = None,
     ) -> None:
         self.slot, self.lines, self.bet, self.queries = slot, lines, bet, queries
         self._task, self._thorough, self._scan = slot_task(work, slot), thorough, scan
-        self._payers: PayAutomata = pay_automata(slot, probing, self._task)
+        view = view_of(slot, queries)
+        draws_cells = slot.reels[0].independent or multiplying(slot) or view.valued
+        if slot.cluster_pays and (not scan or held or draws_cells or any(each.op == CENSUS for each in queries)):
+            raise OutOfReach(f"the clusters of {slot.name!r} cannot be followed reel by reel", slot.where)
+        self._payers = pay_automata(slot, view, held, probing, self._task)
         self._counting = [each for each in queries if not each.about_win]
         self._asked = {each.op for each in queries}
         self._known: dict[tuple[str, ...], Any] = {}
-        self.kinds = tuple(
-            kind for kind, table in slot.tables.items() if table or (kind == "line" and slot.pattern_pays)
-        )
+        self.kinds, self._held = kinds_of(slot), held
         # Automata pay whole numbers, which these scales turn into whole numbers of one unit.
         scales = {kind: bet.numerator if kind == "scatter" or slot.in_bets else bet.denominator for kind in self.kinds}
         self._scales = {kind: scale for kind, scale in scales.items() if scale}
@@ -171,7 +177,7 @@ class Spin:
         return {answers: figure(win or 0, listed[at][win or 0]) for answers, at, win, _ in self._cases}
 
     def _need_order(self) -> None:
-        if win_depends_on_order(self.slot, self.lines, self._counting):
+        if win_depends_on_order(self.slot, self.lines, self._counting) or (self._held and order_matters(self.slot)):
             cause = f"it depends on the order of the strips of {self.slot.name!r}, and only their counts are given"
             raise Undetermined(cause, self.slot.where)
 
@@ -223,8 +229,7 @@ class Spin:
         return distributed(self._swept())
 
     def _scanned(self) -> list[dict[int, list[int]]]:
-        if self._scan is None:
-            raise OutOfReach(f"the clusters of {self.slot.name!r} cannot be followed reel by reel", self.slot.where)
+        assert self._scan
         found: dict[Answers, dict[int, list[int]]] = {answers: {} for answers in self._contexts.answers}
         places = {kind: 1 + 2 * at for at, kind in enumerate(self._scales)}
         for answers, won, pays, weight in self._scan(self.slot, self.lines, self.bet, self._counting, self._task.work):

@@ -7,7 +7,8 @@ from random import Random
 
 from parsheet.exact.reels.columns import Column, Law, law_of
 from parsheet.exact.reels.cost import STEP
-from parsheet.exact.reels.queries import Query
+from parsheet.exact.reels.queries import BY_PLACE, Query
+from parsheet.model.layer import members_of
 from parsheet.model.slot import Reel, Slot
 from parsheet.runtime.budget import Task
 
@@ -41,9 +42,15 @@ def win_depends_on_order(slot: Slot, lines: int, queries: Sequence[Query]) -> bo
     """False only if every order gives the same joint law of the win and the answers."""
     if not order_matters(slot):
         return False
+    if any(each.op in BY_PLACE for each in queries):
+        return True
     paying = lines if slot.line_pays or slot.pattern_pays else 0
-    counted = [*slot.count_pays, *slot.scatter_pays, *(q.args[0] for q in queries if q.op in ("count", "reels_with"))]
-    anywhere = frozenset[str]().union(*map(slot.members, counted), *map(slot.fitting, slot.ways_pays))
+    counted = [
+        *slot.count_pays,
+        *slot.scatter_pays,
+        *(each.args[0] for each in queries if each.args and each.op != "lines_with"),
+    ]
+    anywhere = members_of(slot, tuple(counted)).union(*map(slot.fitting, slot.ways_pays))
     if paying or slot.ways_pays:
         anywhere |= {name for name, wild in slot.wilds.items() if wild.expands}
     reach = max((each.args[1] for each in queries if each.op == "lines_with"), default=0)

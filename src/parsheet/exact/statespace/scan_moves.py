@@ -95,7 +95,8 @@ class ScanMoves:
         job, restored = standard(Job(self.runner.program, made.function, args, memory, subjects), made)
         given = job.subjects
         source: Hashable = given.terms if isinstance(given, Windows) else (frozen(given.values), given)
-        key = (made.function, source, frozen(job.args), frozen(memory))
+        called = tuple(job.program.reach(op.detail) for op in made.function.code if op.name == "call")
+        key = (made.function, called, source, frozen(job.args), frozen(memory))
         if key not in self.abstraction.scans:
             self._done[site] += 1
             if self._costs.get(site, 0) > work.portion("small scan"):

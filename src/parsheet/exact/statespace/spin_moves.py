@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.enumeration.clusters import spin_of
-from parsheet.exact.enumeration.jobs import Windows
+from parsheet.exact.enumeration.jobs import Windows, reads_strips
 from parsheet.exact.reels.queries import Query
 from parsheet.exact.reels.spin import Spin
 from parsheet.exact.reels.strip_order import order_matters
@@ -99,7 +99,7 @@ class SpinMoves:
 
     def _scanned(self, position: Position, terms: Terms) -> list[Move]:
         slot = terms.slot
-        if order_matters(slot):
+        if order_matters(slot) or (slot.spaced is not None and reads_strips(self.runner.program.ops())):
             raise Undetermined(
                 f"it depends on the order of the strips of {slot.name!r}, and only counts are given", slot.where
             )

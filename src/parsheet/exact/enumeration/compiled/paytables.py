@@ -8,6 +8,7 @@ Pays are whole numbers of a unit.
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+from parsheet.exact.reels.columns import letters_on
 from parsheet.exact.reels.pay_automata import denominator_of
 from parsheet.exact.reels.paylines import LineDiagram
 from parsheet.model.slot import PAY_KINDS, PayTable, Reel, Slot, pay_for
@@ -120,9 +121,10 @@ class Layout(Record):
     """For each kind of pay."""
 
 
-def stride_of(slot: Slot) -> int:
-    over = slot.top.over if slot.top else ()
-    return 1 + max(reel.heights[-1][0] + (at in over) for at, reel in enumerate(slot.reels))
+def _is_supported(slot: Slot) -> bool:
+    """The diagram of a line knows every option of a wild. Ways and clusters take one multiplier for each."""
+    in_lines = {"wild by reel"} if not (slot.ways_pays or slot.cluster_pays) else set()
+    return slot.features <= {"wild not alone", *in_lines}
 
 
 class Paytables:
@@ -130,8 +132,8 @@ class Paytables:
 
     def __init__(self, slot: Slot, heap: Heap, number: int, bet: Number, counted: frozenset[str], task: Task) -> None:
         self.slot = slot
-        self._heap, self._counted, self._stride = heap, counted, stride_of(slot)
-        if self._stride * len(slot.reels) > PLACES or len(slot.symbols) > 255:
+        self._heap, self._counted, self._stride = heap, counted, 1 + max(slot.shape)
+        if self._stride * len(slot.reels) > PLACES or len(slot.symbols) > 255 or not _is_supported(slot):
             raise NoWord
         self._codes = {symbol: code for code, symbol in enumerate(slot.symbols, 1)}
         self._denominator = denominator_of(slot)
@@ -209,7 +211,8 @@ class Paytables:
     def _lines(self, task: Task) -> int:
         slot, store = self.slot, self._heap.store
         order = range(len(slot.reels))[:: -1 if slot.direction == "right" else 1]
-        root, states = self._states(LineDiagram(slot, [slot.symbols] * len(order), task, placed=True), order)
+        alphabets = [list(letters_on(slot, reel).values()) for reel in order]
+        root, states = self._states(LineDiagram(slot, alphabets, task, placed=True), order)
         parents, places, prefixes = [0], [0], [0] * len(slot.lines)
         levels = [store(Level.packed(prefixes=store(prefixes)))]
         for reel in order:

@@ -113,6 +113,15 @@ def _count(word: int, symbol: int) -> int:
 
 
 @kernel
+def _counts(word: int, symbol: int) -> int:
+    window = _window(word)
+    places, found = counted(window, _name(window, symbol)), new_tuple(window.slot.reels)
+    for reel in range(found.size):
+        found.items[reel] = bit_count(on_reel(places, window.slot, reel)) << 3
+    return found
+
+
+@kernel
 def _reels_with(word: int, symbol: int) -> int:
     window, found = _window(word), 0
     places = counted(window, _name(window, symbol))
@@ -250,6 +259,7 @@ _OPS: dict[str, Callable[..., int]] = {
     "won": _won,
     "credited": _credited,
     "window_count": _count,
+    "counts": _counts,
     "reels_with": _reels_with,
     "lines_with": _lines_with,
     "cells": _cells,

@@ -17,6 +17,7 @@ from parsheet.native.heap import NoWord
 from parsheet.native.kernel import Symbol, Variables, inline, set_cell
 from parsheet.native.tagged_values import Tuple, begin
 from parsheet.rules.ir import Const, Function, Op
+from parsheet.rules.ops import GRID_OPS
 
 _ONWARD, _PAST, ONCE = range(3)
 """Where the driver starts: at the subject in hand, or after it, or it runs that one alone."""
@@ -60,7 +61,7 @@ def _counted(job: Job) -> frozenset[str]:
     if not isinstance(job.subjects, Windows):
         return frozenset()
     slot, ops = job.subjects.terms.slot, job.ops
-    operands = [op.args[-1] for op in ops if op.name in ("count", "reels_with")]
+    operands = [op.args[-1] for op in ops if op.name in ("count", "counts", "reels_with")]
     values = [each.value for each in operands if isinstance(each, Const)]
     names = [*slot.scatter_pays, *(text(each) for each in values if isinstance(each, str | int))]
     return frozenset[str]().union(*map(slot.members, names))
@@ -71,6 +72,8 @@ class Rules:
 
     def __init__(self, job: Job) -> None:
         windows = job.subjects if isinstance(job.subjects, Windows) else None
+        if any(op.name in GRID_OPS and op.name != "counts" for op in job.ops):
+            raise NoWord
         self.counted = _counted(job)
         self.slots = Slots(job.program.bet, self.counted, any(op.name == "show" for op in job.ops))
         functions = {**job.program.functions, _JOB: replace(job.function, name=_JOB)}
