@@ -16,6 +16,8 @@ from parsheet.model.values import Number
 from parsheet.runtime.budget import Task
 
 State = TypeVar("State", bound=Hashable)
+_STATE = 1.5e-5
+"""The seconds that one state of one pay takes."""
 
 
 class Match(NamedTuple):
@@ -136,6 +138,7 @@ class LineDiagram:
 
         @cache
         def node(level: int, state: State | _Best) -> int:
+            self._task.spend(_STATE)
             if isinstance(state, _Best):
                 return self._node(state, ())
             if level == len(self._alphabets):
@@ -148,12 +151,13 @@ class LineDiagram:
 
     def _taken(self, cells: _Cells, level: int, name: str, letter: Letter) -> _Cells:
         slot, symbol = self._slot, letter[0]
-        cells = cells._replace(size=cells.size + 1, places=(*cells.places, (level, name)) if self._placed else ())
+        size, multiplier, times, member, all_wild, barred, places = cells
+        places = (*places, (level, name)) if self._placed else ()
         if symbol in slot.members(name):
-            return cells._replace(member=True, all_wild=cells.all_wild and symbol in slot.wilds, barred=False)
-        multiplier, factor = cells.multiplier.joined(slot, letter)
-        barred = cells.barred or not (cells.member or slot.wilds[symbol].alone)
-        return cells._replace(multiplier=multiplier, times=cells.times * factor, barred=barred)
+            return _Cells(size + 1, multiplier, times, True, all_wild and symbol in slot.wilds, False, places)
+        multiplier, factor = multiplier.joined(slot, letter)
+        barred = barred or not (member or slot.wilds[symbol].alone)
+        return _Cells(size + 1, multiplier, times * factor, member, all_wild, barred, places)
 
     @staticmethod
     def _match(cells: _Cells, pay: Number, rank: tuple[int, ...], name: str, length: int, spans: bool) -> _Best:

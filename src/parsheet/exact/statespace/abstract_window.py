@@ -8,8 +8,10 @@ from parsheet.errors import OutOfReach
 from parsheet.exact.reels.queries import Query
 from parsheet.exact.reels.spin import Spin
 from parsheet.exact.signals import Refine, Refused, Signal
-from parsheet.exact.statespace.abstract_values import AbstractValue
+from parsheet.exact.statespace.abstract_layer import valued_members
+from parsheet.exact.statespace.abstract_values import AbstractValue, frozen
 from parsheet.machine.window import Terms, Window
+from parsheet.model.layer import members_of, place_in
 from parsheet.model.values import Number, Value, tidy
 from parsheet.rules.operations import symbol_name, whole
 
@@ -37,13 +39,13 @@ class AbstractWindow(AbstractValue):
 
     @property
     def key(self) -> Hashable:
-        return self.site, self.slot, self.lines, self.paid, tuple(self.answers.items())
+        return self.site, self.slot, self.lines, self.paid, tuple(self.answers), frozen(self.answers.values())
 
     def __repr__(self) -> str:
         return f"a window of {self.slot.name}"
 
-    def _answer(self, query: Query) -> Value:
-        if query in self.answers:
+    def _answer(self, op: str, *args: Value) -> Value:
+        if (query := Query(op, args)) in self.answers:
             return self.answers[query]
         raise Refused(self, self.limits.asking) if self.limits.asking else Refine(self, query)
 
@@ -53,26 +55,53 @@ class AbstractWindow(AbstractValue):
     def _whole_window(self, *_: Value) -> NoReturn:
         raise self.escaped()
 
-    tumble = nudged = __eq__ = __hash__ = _whole_window
+    tumble = nudged = paying_wins = __eq__ = __hash__ = _whole_window
     cells = property(_whole_window)
 
     @property
     def win(self) -> Value:
-        return self._answer(WIN)
+        return self._answer("win")
 
     @property
     def won(self) -> Value:
-        return self.win != 0 if WIN in self.answers else self._answer(WON)
+        return self.win != 0 if WIN in self.answers else self._answer("won")
+
+    def _name(self, symbol: Value) -> str | tuple[str, ...]:
+        return tuple(sorted(members_of(self.slot, symbol))) if type(symbol) is tuple else symbol_name(self.slot, symbol)
+
+    def _valued(self, symbol: Value) -> str | tuple[str, ...]:
+        valued_members(self.slot, symbol, members_of(self.slot, symbol))
+        return self._name(symbol)
 
     def count(self, symbol: Value) -> Value:
-        return self._answer(Query("count", (symbol_name(self.slot, symbol),)))
+        return self._answer("count", self._name(symbol))
+
+    def counts(self, symbol: Value) -> Value:
+        return self._answer("counts", self._name(symbol))
 
     def reels_with(self, symbol: Value) -> Value:
-        return self._answer(Query("reels_with", (symbol_name(self.slot, symbol),)))
+        return self._answer("reels_with", self._name(symbol))
 
     def lines_with(self, symbol: Value, n: Value) -> Value:
-        name, run = symbol_name(self.slot, symbol), whole(n, "the length of a run", 0)
-        return 0 if run > len(self.slot.reels) else self._answer(Query("lines_with", (name, run)))
+        name, run = self._name(symbol), whole(n, "the length of a run", 0)
+        return 0 if run > len(self.slot.reels) else self._answer("lines_with", name, run)
+
+    def places(self, symbol: Value) -> Value:
+        return self._answer("places", self._name(symbol))
+
+    def only(self, symbol: Value) -> Value:
+        return self._answer("only", self._name(symbol))
+
+    def values(self, symbol: Value) -> Value:
+        return self._answer("values", self._valued(symbol))
+
+    def value_total(self, symbol: Value) -> Value:
+        return self._answer("value_total", self._valued(symbol))
+
+    def value_at(self, place: Value) -> Value:
+        if any(len(reel.heights) > 1 for reel in self.slot.reels):
+            raise self.escaped()
+        return self._answer("value_at", place_in(self.slot.shape, place))
 
 
 def abstracted(window: Window, queries: tuple[Query, ...]) -> AbstractWindow:

@@ -11,6 +11,8 @@ from parsheet.exact.enumeration.jobs import Hands, Job, Scan, Windows
 from parsheet.exact.enumeration.multipliers import standard
 from parsheet.exact.enumeration.scan import scan
 from parsheet.exact.passes.outlining import Outline, Region, outline
+from parsheet.exact.passes.random_sums import NOT_LINEAR, has_sums
+from parsheet.exact.signals import Refine
 from parsheet.exact.statespace.abstract_values import AbstractValue, frozen
 from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.positions import Move, Position, Runner, Site
@@ -129,6 +131,8 @@ def _check_plain(values: tuple[Value, ...]) -> None:
     for each in values:
         if isinstance(each, AbstractValue):
             raise each.escaped()
+        if has_sums(each):
+            raise Refine(NOT_LINEAR)
         if isinstance(each, tuple):
             _check_plain(each)
 

@@ -19,6 +19,8 @@ from parsheet.machine.window import Terms
 from parsheet.runtime.budget import Undetermined
 
 MAX_QUESTIONS = 12
+SUPPORTED = frozenset[str]()
+"""The `features` of slots and rules that the engine follows. It declines any other."""
 
 
 class SpinMoves:
@@ -26,7 +28,8 @@ class SpinMoves:
         self.runner, self.scanner, self.abstraction = runner, scanner, abstraction
         self.chooses = runner.program.uses("choose")
 
-    def moves(self, position: Position, terms: Terms) -> list[Move]:
+    def moves(self, position: Position, _: object = None) -> list[Move]:
+        terms = Terms.of_spin(position.args, self.runner.program.bet)
         # Where there are choices, all of a slot's windows answer the same queries, so one in play finds its state.
         abstraction, site = self.abstraction, terms.slot if self.chooses else (position.site, terms.slot)
         queries, answerable = abstraction.questions.get(site, ()), tuple[Query, ...]()
