@@ -2,6 +2,7 @@
 
 import errno
 import io
+import re
 import sys
 from fractions import Fraction
 
@@ -110,6 +111,26 @@ def test_a_strategy_of_the_users_has_a_cost(run, write):
     assert (
         "Edge given up against best play 50.0000% exact 1/2" in run("analyze", write(RAISE), "--strategy", "timid").rows
     )
+
+
+def test_analyze_says_what_was_solved_and_which_line_put_the_rest_out_of_reach(run, write):
+    game = """
+    chance: {die: d1000}
+    plays: {go: {stake: 1}}
+    rules: |
+      def go():
+          pay(1 if odds(1/4) else 0, "base")
+          if odds(1/100):
+              mark("trigger")
+              feature()
+      def feature():
+          pay(len(sorted([draw(die) for _ in range(9)])[4:draw(die)]), "free")
+    """
+    said = " ".join(run("analyze", write(game), "--budget", 0.2).rows)
+    assert re.search(
+        r"Solved: the pays of 'base'; the chance of 'trigger'\. Sampled: .*'free'.* Why: game.yaml:\d+: ", said
+    )
+    assert "Solved" not in run("analyze", write(DIE)).out
 
 
 def test_a_race(run, write):

@@ -17,8 +17,9 @@ def heading(text: str, aside: str = "") -> list[Line]:
     return ["", (Styled(text, "bold"), Styled(f"  {aside}" if aside else "", "dim"))]
 
 
-def paragraph(text: str, indent: str = INDENT, style: str = "dim") -> list[Line]:
-    lines = textwrap.wrap(text, WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+def paragraph(text: str, indent: str = INDENT, style: str = "dim", hanging: str = "") -> list[Line]:
+    rest = indent + hanging
+    lines = textwrap.wrap(text, WIDTH, initial_indent=indent, subsequent_indent=rest, break_on_hyphens=False)
     return [Styled(line, style) for line in lines]
 
 

@@ -10,6 +10,7 @@ from parsheet.report.distribution import listing
 from parsheet.report.document import Part, Table
 from parsheet.report.formatting import TERMINAL, amount, counted
 from parsheet.report.headlines import Headlines, headlines, race_headlines
+from parsheet.report.methods import methods
 from parsheet.report.plays import jackpots, labels, marks, memory
 from parsheet.report.rule_tables import draw_tables
 from parsheet.report.wins import bands
@@ -39,6 +40,7 @@ def _first(table: Table, noun: str, everything: bool) -> Table:
 def play_parts(play: PlayResult, everything: bool) -> Iterator[Part]:
     heads = headlines(play)
     yield _figures(play, heads)
+    yield methods(play)
     part = {"Return": ""} if play.rtp else {"Mean per round": "Mean"}
     columns = {"Label": "", **part, "Pays per round": "Pays a round", "1 in": ""}
     yield _first(labels(play, heads).picked(columns), "labels", everything)

@@ -13,6 +13,7 @@ from parsheet.report.formatting import amount, counted, provenance, settings, un
 from parsheet.report.headlines import headlines, overview, race_headlines
 from parsheet.report.hits import LINE_ODDS, hit_parts
 from parsheet.report.many_rounds import Z, dependence, horizon_parts
+from parsheet.report.methods import methods
 from parsheet.report.plays import choices, features, race_parts, sources
 from parsheet.report.rule_tables import rule_parts
 from parsheet.report.simulation_check import METHOD, SimulationCheck
@@ -49,7 +50,13 @@ def compose(model: Model, options: Options, only: str | None, rounds: int | None
     for name, play in result.plays.items():
         bet = model.plays[name].bet if play.stake else None
         wins, every = win_parts(play, plays[name], bet)
-        parts = [plays[name].table(), *sources(play, plays[name]), *features(play, plays[name], bet), *wins]
+        parts = [
+            plays[name].table(),
+            methods(play),
+            *sources(play, plays[name]),
+            *features(play, plays[name], bet),
+            *wins,
+        ]
         seed = None if rounds == 0 else options.seed
         more = dependence(model, model.plays[name], play, confidence, options.strategy, seed)
         parts += [*horizon_parts(play, plays[name], confidence, more), *choices(play.strategy, "mean net win")]

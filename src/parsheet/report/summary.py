@@ -9,6 +9,7 @@ from parsheet.report.cells import Cell, stated
 from parsheet.report.document import Chart, Part, Row, Section, Table, filled
 from parsheet.report.formatting import amount
 from parsheet.report.headlines import Headlines, headlines, race_headlines
+from parsheet.report.methods import methods
 from parsheet.report.plays import choices, features, race_parts, sources
 from parsheet.report.wins import win_parts
 from parsheet.results import Figure, PlayResult, RaceResult
@@ -22,7 +23,12 @@ def summary(result: PlayResult | RaceResult, bet: Number | None = None) -> tuple
         heads, parts = race_headlines(result), list(race_parts(result))
     else:
         heads = headlines(result)
-        parts = [*sources(result, heads), *win_parts(result, heads, bet)[0], *features(result, heads, bet)]
+        parts = [
+            methods(result),
+            *sources(result, heads),
+            *win_parts(result, heads, bet)[0],
+            *features(result, heads, bet),
+        ]
         parts += _every_total(result)
         parts += choices(result.strategy, "mean net win")
     return heads, on_screen(parts)

@@ -68,4 +68,4 @@ def part_message(part: Part) -> Message:
             "note": part.note,
         }
     assert isinstance(part, Remark)
-    return {"kind": "remark", "title": part.title, "note": worded(" ".join(part.lines))}
+    return {"kind": "remark", "title": part.title, "note": worded("\n".join(part.lines))}

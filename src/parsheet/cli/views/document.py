@@ -33,7 +33,10 @@ def rendered(parts: Iterable[Part]) -> list[Line]:
             reasons = dict.fromkeys(f"?: {cell.reason}" for cell in part.cells if cell.reason)
             lines += [line for note in (part.note, *reasons) for line in paragraph(note)]
         elif isinstance(part, Remark) and part.lines:
-            lines += [*heading(part.title), *(line for each in part.lines for line in paragraph(each, style="none"))]
+            lines += [
+                *heading(part.title),
+                *(line for each in part.lines for line in paragraph(each, style="none", hanging="  ")),
+            ]
     return lines
 
 

@@ -128,7 +128,7 @@ export function folded(title, aside, ...children) {
 
 /** A chart, a remark, or a table, which is folded unless it is `open`. */
 export function part(given, was, open) {
-  const note = given.note && h("p.note", sentence(given.note));
+  const note = (given.note ?? "").split("\n").map((line) => line && h("p.note", sentence(line)));
   if (given.kind === "table" && !open) return folded(given.title, given.grades, table(given, was), note);
   const body = { table, bars, lines: curves }[given.kind]?.(given, was);
   return h("section.part", h("h3", given.title, h("small", given.grades)), body, note);
