@@ -53,7 +53,8 @@ def analyze(
     with _seldom_collecting():
         played = {each.name: analysis.play(each) for each in subjects if isinstance(each, Play)}
         raced = {each.name: analysis.race(each) for each in subjects if isinstance(each, Race)}
-    slots = {name: slot_result(slot) for name, slot in model.slots.items() if detail == "full"}
+    tables = allotments.for_tables()
+    slots = {name: slot_result(slot, tables) for name, slot in model.slots.items() if detail == "full"}
     sampled = any(each.rounds for each in played.values()) or any(each.rounds for each in raced.values())
     return Result(
         game=model.name,

@@ -99,7 +99,7 @@ def _attempts(
     model: Model, play: Play, strategy: str | None, work: Budget, needs: Kept, abstraction: Callable[[], Abstraction]
 ) -> Iterator[Attempt]:
     program = play_program(model, play, strategy=strategy, meters=False)
-    if program.cap is not None and (program.uses("wager") or program.remembers) and not model.jackpots:
+    if program.cap is not None and (program.uses("wager") or program.remembers):
         # A cap cannot be applied afterwards to these, so the rules apply it, if that leaves few enough states.
         running = play_program(model, play, strategy=strategy, meters=False, running_total=True)
         yield from Builder(running, work.share("cap in the rules"), abstraction(), is_shortcut=True).whole()

@@ -23,6 +23,7 @@ SHARES = {
     "all reasoning": 2,
     "all reasoning for a subject": 3 / 2,
     "kept for later subjects": 1 / 2,
+    "slot tables": 1 / 8,
     # The graph of states.
     "cap in the rules": 1 / 8,
     "divergence": 1 / 10,
@@ -178,6 +179,10 @@ class Allotments:
         """The budget for one run of the exact engine. Some is kept back, for cutting a graph that uses it all."""
         seconds = self._whole.left / SHARES["all reasoning for a subject"]
         return self._budget._child(min(self._budget.seconds, max(seconds, 0)), self._whole)
+
+    def for_tables(self) -> Budget:
+        """For the tables of all the slots."""
+        return self._budget.part(self._budget.portion("slot tables") + self._SLACK / 2)
 
     def book(self, seconds: float) -> None:
         self._whole.book(seconds)

@@ -102,8 +102,8 @@ class Figures:
             )
 
         found = {name: paid(name) for name in [*played.names("pays"), *(e.jackpot.name for e in self.meters.growing)]}
-        if self.attempt(lambda: rational(bool(totals.capped))).value != 0:
-            found[CAP_LABEL] = label(lambda: -totals.lost_to_cap, totals.clipping)
+        if self.attempt(lambda: rational(totals.may_clip)).value != 0:
+            found[CAP_LABEL] = label(lambda: -totals.lost_to_cap, lambda: totals.clipping(self.play.cap or 0))
         return {shown_label(name, found): each for name, each in found.items()}
 
     def _mark(self, name: str) -> MarkResult:

@@ -5,8 +5,10 @@ risen is independent of the round that wins it. So the meters' share of each mom
 marks; and the chance of a total below some amount needs no meter if every award takes its round past that amount.
 """
 
+from copy import copy
 from itertools import permutations
 
+from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, rational
 from parsheet.exact.figures.meter import Meter
 from parsheet.exact.figures.round_law import Round
@@ -24,6 +26,19 @@ class Meters:
         self.growing = [each for each in self.all if each.step]
         self.ever_growing = [each for each in fed if each in self.growing or (each.step and each.winning_states)]
         """With those that only a state which play leaves for good can win."""
+
+    def fill(self, cap: Number) -> bool:
+        """Whether every growing jackpot's seed alone takes its round to a cap."""
+        try:
+            return all(each.lowest() >= cap for each in self.growing)
+        except OutOfReach:
+            return False
+
+    def frozen(self) -> "Meters":
+        """The same jackpots, paying only their seeds."""
+        found = copy(self)
+        found.growing = []
+        return found
 
     def rest(self, amount: Number, view: View = PAYS) -> View:
         """A view in which no meter matters to totals up to an amount. The rounds that it leaves out are all higher."""

@@ -8,6 +8,7 @@ from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, between, middle, rational
 from parsheet.exact.figures.capped import Capped
 from parsheet.exact.figures.jackpots import Meters
+from parsheet.exact.figures.meter import Meter
 from parsheet.exact.figures.round_law import Round, remembered
 from parsheet.exact.markov.distribution import MAX_LENGTH, Listing
 from parsheet.exact.markov.longest_paths import Extent, highest
@@ -27,7 +28,11 @@ class Totals:
     def __init__(self, played: Round, meters: Meters, cap: Number | None) -> None:
         """`cap` is the play's. Where the rules apply it themselves, they do so without the meters' rise."""
         self.round, self.meters, self.stake = played, meters, played.program.stake
-        self.cap = cap if meters.growing else played.program.cap
+        self._absorbed: list[Meter] = []
+        """The meters whose whole rise is lost to a cap that the rules apply."""
+        if cap is not None and played.program.cap is None and meters.fill(cap):
+            self._absorbed, self.meters = meters.growing, meters.frozen()
+        self.cap = cap if self.meters.growing else played.program.cap
         """The cap that is still to be applied."""
         self._capped = remembered(self._find_capped)
 
@@ -71,6 +76,7 @@ class Totals:
     @property
     def lost_to_cap(self) -> Scalar:
         taken = -self.round.tally(("paid", CAP_LABEL)) if self.round.program.cap is None else ZERO
+        taken += sum(each.gained for each in self._absorbed)
         return taken if self.cap is None else taken + self.uncapped_mean - self.mean
 
     @cached_property
@@ -86,8 +92,8 @@ class Totals:
 
     def long_run_variance(self) -> Scalar | None:
         played, meters = self.round, self.meters
-        if self.capped:
-            if played.long_run or self.capped.within or any(each.steps for each in meters.all):
+        if self.capped or any(each.steps for each in self._absorbed):
+            if played.long_run or any(each.steps for each in meters.all):
                 raise OutOfReach("the long run of a play with a `cap` and a memory or a jackpot has too many totals")
             return self.variance
         if played.long_run:
@@ -128,13 +134,17 @@ class Totals:
             return ZERO
         return (self.capped or Capped(self.round, self.meters, cap)).reached()
 
-    def clipping(self) -> Scalar:
-        """The chance that the cap takes something from a round."""
-        assert self.capped
-        if self.round.program.cap is not None:
+    @property
+    def may_clip(self) -> bool:
+        """Whether the cap may take anything that the rules do not take themselves."""
+        return bool(self.capped or self._absorbed)
+
+    def clipping(self, cap: Number) -> Scalar:
+        """The chance that the play's cap takes something from a round."""
+        if self.round.program.cap is not None and self.capped:
             return self.capped.passed()
-        for each in self.meters.growing:
-            if each.lowest() <= self.capped.cap:
+        for each in self._absorbed or self.meters.growing:
+            if each.lowest() <= cap:
                 raise each.too_many_values()
         return self.round.tally(("pays", CAP_LABEL))
 

@@ -8,8 +8,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
 
+from parsheet.exact.passes.random_sums import SumMachine
 from parsheet.exact.signals import Signal
-from parsheet.machine.interpreter import Machine
 from parsheet.model.values import Table, Value
 from parsheet.rules.ir import Op
 from parsheet.rules.ops import FORKS
@@ -42,7 +42,7 @@ class Unlisted(AbstractValue):
         """The result of an op of which this is an argument. `plainly` does the op on ordinary values."""
 
 
-class AbstractMachine(Machine):
+class AbstractMachine(SumMachine):
     """A slower machine, for while an `Unlisted` value is about."""
 
     def _step(self, op: Op, args: list[int], target: int, onward: int) -> Callable[[list[Value]], int]:

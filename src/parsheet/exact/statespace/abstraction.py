@@ -10,6 +10,7 @@ from parsheet.exact.passes.assumptions import Unproved
 from parsheet.exact.reels.queries import Query
 from parsheet.exact.reels.spin import Spin
 from parsheet.exact.signals import Refine
+from parsheet.exact.statespace.abstract_layer import AbstractLayer, Lumping
 from parsheet.exact.statespace.abstract_pool import AbstractPool
 from parsheet.exact.statespace.abstract_roll import AbstractRoll
 from parsheet.exact.statespace.abstract_window import AbstractWindow
@@ -31,6 +32,8 @@ class Abstraction:
     listed: set[Hashable] = field(default_factory=set)
     """The sites whose windows or pools must be listed."""
     unlistable: dict[Hashable, OutOfReach] = field(default_factory=dict)
+    layers: dict[tuple[int, ...], Lumping] = field(default_factory=dict)
+    """For each shape of window, how finely its layers are told apart."""
     remembering: set[Hashable] = field(default_factory=set)
     thresholds: dict[Hashable, int] = field(default_factory=dict)
     classes: dict[int, tuple[int, ...]] = field(default_factory=dict)
@@ -53,6 +56,8 @@ class Abstraction:
                 self.thresholds[tail.site] = reach + max(ceil(detail / scale) + 1, reach // 2)
         elif isinstance(subject, AbstractPool) and detail == "remember":
             self.remembering.add(subject.site)
+        elif isinstance(subject, AbstractLayer):
+            self.layers[subject.slot.shape] = detail.finer(self.layers.get(subject.slot.shape, detail))
         elif isinstance(subject, AbstractWindow) and detail is not None:
             self.questions[subject.site] = (*self.questions.get(subject.site, ()), detail)
         else:

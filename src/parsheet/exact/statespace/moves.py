@@ -14,12 +14,12 @@ from parsheet.exact.statespace.abstract_pool import AbstractPool
 from parsheet.exact.statespace.abstract_roll import AbstractRoll, PaidRoll, Tail, roll_of
 from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.exact.statespace.abstraction import MAX_THRESHOLD, Abstraction
+from parsheet.exact.statespace.cell_moves import CELL_DRAWS, cell_moves
 from parsheet.exact.statespace.positions import Hop, Move, Position, Runner, Site, free_serials, tell
 from parsheet.exact.statespace.scan_moves import ScanMoves
 from parsheet.exact.statespace.spin_moves import SpinMoves
 from parsheet.exact.statespace.transitions import Reward, Term
 from parsheet.machine.draws import Draw, probability, requested
-from parsheet.machine.window import Terms
 from parsheet.model.sources import Dice
 from parsheet.model.values import Number, Value, text, tidy
 from parsheet.rules.effects import Footprint
@@ -59,7 +59,9 @@ class Moves:
             subject = position.fork.subject
             return self._paid(position, subject) if isinstance(subject, AbstractRoll) else self._revealed(position)
         if name == "spin":
-            return self.spins.moves(position, Terms.checked(*args, self.program.bet))  # type: ignore[call-arg]
+            return self.spins.moves(position)
+        if name in CELL_DRAWS:
+            return cell_moves(self.runner, position)
         if name == "odds":
             chance = probability(args[0])
             return self._following(position, [(True, chance.numerator), (False, chance.denominator - chance.numerator)])

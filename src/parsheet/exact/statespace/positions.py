@@ -12,9 +12,11 @@ from typing import NamedTuple
 from flint import fmpq
 
 from parsheet.errors import OutOfReach
+from parsheet.exact.passes.random_sums import SumMachine
 from parsheet.exact.signals import Fork, Refused, Signal
 from parsheet.exact.statespace.abstract_pool import AbstractPool
 from parsheet.exact.statespace.abstract_values import AbstractMachine, Unlisted, frozen
+from parsheet.exact.statespace.sum_prize import with_prizes
 from parsheet.exact.statespace.transitions import IDLE, NOTHING, Reward, Step, Term
 from parsheet.machine.interpreter import Frame, Machine
 from parsheet.machine.ledger import Ledger
@@ -74,7 +76,7 @@ class Hop(NamedTuple):
 class Runner:
     def __init__(self, program: Program, footprint: Footprint, work: Budget) -> None:
         self.program, self.work = program, work
-        self.machine = Machine(program, footprint.forking)
+        self.machine = SumMachine(program, footprint.forking)
         self._abstract = AbstractMachine(program, footprint.forking)
         self.positions: dict[Hashable, Position] = {}
         self._steps: dict[Reward, Step] = {IDLE: NOTHING}
@@ -111,7 +113,7 @@ class Runner:
 
     def step(self, reward: Reward) -> Step:
         if reward not in self._steps:
-            self._steps[reward] = Step(((1, reward, None),))
+            self._steps[reward] = Step(with_prizes(((1, reward, None),), self.work))
         return self._steps[reward]
 
     def gathered(self, terms: dict[Position, list[Term]], outcomes: dict[Position, Value], total: int) -> list[Move]:
@@ -124,7 +126,7 @@ class Runner:
                 continue
             key = tuple(each)
             if key not in self._sums:
-                self._sums[key] = Step(key)
+                self._sums[key] = Step(with_prizes(key, self.work))
                 self._terms += len(key)
             moves.append(Move(fmpq(1, total), self._sums[key], to, outcomes[to]))
         return moves

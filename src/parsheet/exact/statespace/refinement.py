@@ -16,6 +16,7 @@ from parsheet.exact.signals import Refine
 from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer, MoveTable, Policy
+from parsheet.exact.statespace.spin_moves import SUPPORTED
 from parsheet.model.sources import Deck
 from parsheet.rules.features import features
 from parsheet.rules.ir import Program
@@ -30,8 +31,6 @@ NODES_PER_SECOND = 3_000
 _NODE_BYTES = 5_000
 """With its rules and its share of the solution."""
 MOST_CUTS = 12
-SUPPORTED = frozenset[str]()
-"""The `features` of a program that the graph can follow."""
 
 
 def survey_rounds(table: MoveTable, most_nodes: int, policy: Policy | None = None) -> tuple[Explorer, bool]:
