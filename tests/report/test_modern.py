@@ -10,6 +10,8 @@ from parsheet.analysis import analysis
 from parsheet.analysis.simulation import simulate
 from parsheet.gamefile.loader import load_model
 from parsheet.report import contents, report
+from parsheet.report.headlines import headlines
+from parsheet.report.wins import win_parts
 from parsheet.runtime.options import Options
 
 # One round in ten pays 4 times a die of 1,000 sides: from 1 bet to 1,000.
@@ -86,6 +88,21 @@ def test_a_band_that_a_simulation_never_saw_is_not_called_impossible(write, monk
     sheet = sheet_of(write(PRIZE % ", cap: 5000"))
     assert sheet.row(BANDS, "2,000 to 5,000")[0] == "not seen"
     assert float(sheet.row(BANDS, "200 to 500")[0].lstrip("≈").split()[0]) == pytest.approx(0.03, abs=0.02)
+
+
+def test_the_margins_of_simulated_bands_cover_their_chances(write):
+    model = load_model(write(PRIZE % ""))
+
+    def chances(result):
+        play = result.plays["go"]
+        table = win_parts(play, headlines(play), 4)[0][0]
+        return {name.value: chance for name, chance, *_ in table.rows if chance != "not seen"}
+
+    true = chances(analysis.analyze(model, model.subjects(), Options(), distribution=True))
+    runs = (simulate(model, model.subjects(), 1500, Options(seed=n, workers=1), distribution=True) for n in range(30))
+    covers = [abs(e.value - true[name].value) <= e.margin for run in runs for name, e in chances(run).items()]
+    assert len(covers) > 200
+    assert covers.count(False) <= 5
 
 
 def test_a_tuned_game_is_not_passed_off_as_its_source(write):

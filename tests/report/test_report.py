@@ -25,7 +25,7 @@ from parsheet.cli import main
 from parsheet.errors import Where
 from parsheet.gamefile.loader import BUILT_INS, load_model
 from parsheet.report import report
-from parsheet.report.cells import Cell, odds, stated
+from parsheet.report.cells import Cell, odds, odds_within, stated
 from parsheet.report.formatting import PAGE, TERMINAL, shown, spread, unplaced
 from parsheet.report.headlines import headlines
 from parsheet.results import PlayResult, exact, numeric, simulated, unknown
@@ -231,6 +231,8 @@ def test_a_simulated_analysis_says_so(monkeypatch):
         (Cell(Fraction(1, 6**1000), "chance"), "7.059e-779"),
         (stated(simulated(0.85012, 0.001), "percent"), "85.01% ± 0.26"),
         (odds(stated(simulated(0.3, 0.001), "percent")), "≈3.33"),
+        (odds(stated(simulated(1 / 25_291, 1e-6), "chance")), "≈25,300"),
+        (odds_within(stated(simulated(0.1, 0.01, 0.08, 0.12), "chance")), "10.0 ± 2.5"),
         (stated(numeric(0.25, 1e-15), "chance"), "0.25000000"),
         (stated(numeric(0.25, 1e-3), "chance"), "0.2500 ± 0.0010"),
         (stated(exact(1 - Fraction(1, 10**9)), "percent"), "99.9999999%"),

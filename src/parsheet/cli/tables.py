@@ -60,7 +60,7 @@ def table(
 def _align_points(rows: list[list[str]], at: int) -> None:
     """Pad a column on the right until its decimal points, and then any `+/-` after them, are in line."""
     parts = [(number, sign + spread) for row in rows for number, sign, spread in [row[at].partition(" +/-")]]
-    tails = [len(re.sub(r"^[<>-]*[\d,]+|^[a-z].*", "", number)) for number, _ in parts]
+    tails = [len(re.sub(r"^[<>-]*[\d,]+|^[A-Za-z].*", "", number)) for number, _ in parts]
     longest, widest = max(tails, default=0), max((len(spread) for _, spread in parts), default=0)
     for row, (number, spread), tail in zip(rows, parts, tails, strict=True):
         row[at] = number + " " * (longest - tail) + spread.ljust(widest)

@@ -2,8 +2,10 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import takewhile
+from math import hypot
 from typing import NamedTuple
 
 from parsheet.compliance.modes import ranges
@@ -12,7 +14,7 @@ from parsheet.report.cells import Cell, Span, added, confirmed, less, odds, rati
 from parsheet.report.document import Row, Table
 from parsheet.report.formatting import amount
 from parsheet.report.headlines import Headlines
-from parsheet.results import PlayResult
+from parsheet.results import Z99, PlayResult
 
 _NEGLIGIBLE = 1e-12
 """Wins with no largest end in one open band, from where they are together as rare as this."""
@@ -45,8 +47,8 @@ def bet_bands(play: PlayResult, heads: Headlines, wins: Wins, bet: Number | None
     for band in bands:
         if band in seen:
             onward = odds(total(chances[at:], "chance")) if (at := seen.index(band)) else ""
-            share = ratio(band.rtp, heads.cells["rtp"], "percent")
-            rows.append([Cell(band.name, "text"), band.chance, odds(band.chance), onward, band.rtp, share])
+            paid = (band.rtp, ratio(band.rtp, heads.cells["rtp"], "percent"))
+            rows.append([Cell(band.name, "text"), band.chance, odds(band.chance), onward, *paid])
         elif wins.rest.grade == "simulated":
             rows.append([Cell(band.name, "text"), "not seen", "", "", "", ""])
     foot: Row = ["Total", total(chances, "chance"), "", "", confirmed(total(returns, "percent"), play.rtp), ""]
@@ -64,7 +66,7 @@ def _bands(play: PlayResult, heads: Headlines, wins: Wins, bet: Number) -> list[
         if first == last:
             return _Band(name, Cell(0), Cell(0))
         rtp = worked("percent", "SUM({})/{}", lambda adds, of: sum(adds) / of, Span(wins.adds[first:last]), staked)
-        return _Band(name, total(wins.chances[first:last], "chance"), rtp)
+        return _Band(name, _chance(play, wins.chances[first:last]), rtp)
 
     paying = next((at for at, each in enumerate(values) if each > 0), len(values))
     found = [band("Nothing" if values[0] >= 0 else "Nothing or less", 0, paying)]
@@ -84,6 +86,20 @@ def _bands(play: PlayResult, heads: Headlines, wins: Wins, bet: Number) -> list[
         rtp = ratio(times(Cell(cap.amount), reached, "decimal"), staked, "percent")
         found.append(_Band(f"{amount(top)}, the cap", reached, rtp))
     return found
+
+
+def _chance(play: PlayResult, chances: Sequence[Cell]) -> Cell:
+    """The chance of one of some totals, with a margin where they are simulated from independent rounds.
+
+    No round has two totals, so the variances of their chances add up to at least that of the sum. To the normal
+    margin is added the most that any one interval allows for its few hits.
+    """
+    found = total(chances, "chance")
+    if found.grade != "simulated" or play.long_run_variance is not None:
+        return found
+    errors = [Z99 * (each.figure.stderr or 0) if each.figure else 0 for each in chances]
+    allowance = max((each.margin or 0) - error for each, error in zip(chances, errors, strict=True))
+    return replace(found, margin=hypot(*errors) + max(allowance, 0))
 
 
 def _sum(cells: Sequence[Cell]) -> float:

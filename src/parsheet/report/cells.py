@@ -85,6 +85,14 @@ def odds(chance: Cell) -> Cell:
     return Cell("", "text") if chance.value is None else ratio(ONE, chance, "odds")
 
 
+def odds_within(chance: Cell) -> Cell:
+    """The same, with the margin that a simulated chance's interval gives it."""
+    found, figure = odds(chance), chance.figure
+    if found.form == "odds" and figure and figure.low and figure.high:
+        return replace(found, margin=max(1 / figure.low - found.value, found.value - 1 / figure.high))
+    return found
+
+
 def times(one: Cell, other: Cell, form: Form) -> Cell:
     return worked(form, "{}*{}", lambda a, b: a * b, one, other)
 

@@ -140,6 +140,8 @@ def shown(cell: Cell, style: Style = PAGE) -> str:
     value = as_decimal(cell.value, percent)
     if not value.is_finite():
         return "infinite"
+    if cell.margin is None and digits == 0 and not style.terse:
+        value = Context(prec=3).plus(value)
     with localcontext(rounding=style.rounding):
         number = (
             f"{value:.{2 if style.terse and cell.form == 'odds' else 3}e}"

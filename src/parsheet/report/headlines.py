@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from parsheet.report.cells import ONE, Cell, Form, confirmed, copy, less, odds, ratio, stated, worked
+from parsheet.report.cells import ONE, Cell, Form, confirmed, copy, less, odds, odds_within, ratio, stated, worked
 from parsheet.report.document import Part, Row, Table
 from parsheet.report.formatting import backing
 from parsheet.results import Figure, PlayResult, RaceResult
@@ -113,7 +113,7 @@ def _top_award(found: Headlines, play: PlayResult, paid: str) -> None:
     wins = play.distribution.wins if play.distribution else ()
     if play.cap and play.cap.chance.fraction != 0:
         found.add("cap", "Chance of reaching the cap", play.cap.chance, "chance", often=True)
-        if isinstance(often := found.rows["cap"].odds, Cell) and often.form == "odds":
+        if (often := odds_within(found.cells["cap"])).form == "odds":
             found.cells["cap_odds"] = often
     elif play.max_win and wins and wins[-1].win == play.max_win.fraction:
         found.add("top_chance", "Chance of the top award", wins[-1].probability, "chance", often=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from parsheet.model.values import Number, text, tidy
-from parsheet.report.cells import Cell, confirmed, odds, ratio, stated, total, worked
+from parsheet.report.cells import Cell, confirmed, odds, odds_within, ratio, stated, total, worked
 from parsheet.report.document import Chart, Part, Remark, Row, Table
 from parsheet.report.formatting import counted
 from parsheet.report.headlines import Headlines
@@ -121,7 +121,7 @@ def features(play: PlayResult, heads: Headlines, bet: Number | None = None) -> I
             Cell(play.cap.amount),
             Cell(tidy(Fraction(play.cap.amount) / bet)) if bet else "",
             chance,
-            odds(chance),
+            odds_within(chance),
             lost,
         ]
         yield Table("The cap", ("Most a round pays", "In bets", "Chance of reaching it", "1 in", "Return lost"), [row])
