@@ -19,6 +19,7 @@ from parsheet.runtime.budget import Budget
 
 BITS = 96
 _WHOLE = 1 << BITS
+_WORTH_DEFLATING = 64
 
 
 class TooCostly(Exception):
@@ -196,13 +197,19 @@ class Rounded(Series):
         return Rounded(self.cut, self.poly + other.poly, self.accounted + other.accounted)
 
     def __mul__(self, other: "Rounded") -> "Rounded":
-        sizes, length = (self.poly.length(), other.poly.length()), self.cut.length
+        one, another, stride = self.poly, other.poly, 1
+        if min(one.length(), another.length()) > _WORTH_DEFLATING:  # Tripled wins fill only every third term.
+            stride = gcd(one.deflation()[1], another.deflation()[1])
+            one, another = one.deflate(stride), another.deflate(stride)
+        sizes, length = (one.length(), another.length()), -(-self.cut.length // stride)
         if min(sizes):
             self.cut.charge(
                 _product_seconds(*sizes, length, self.accounted.bit_length() + other.accounted.bit_length())
             )
-        exact = self.poly.mul_low(other.poly, length)
-        return Rounded(self.cut, exact // fmpz(_WHOLE), (self.accounted * other.accounted >> BITS) - exact.length())
+        exact = one.mul_low(another, length)
+        rounded = exact // fmpz(_WHOLE)
+        accounted = (self.accounted * other.accounted >> BITS) - exact.length()
+        return Rounded(self.cut, rounded.inflate(stride) if stride > 1 else rounded, accounted)
 
     def shifted(self, by: int) -> "Rounded":
         room = self.cut.length - by

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from itertools import pairwise
+from itertools import count, pairwise
 from math import gcd, inf, lcm
 from statistics import median
 from typing import Any, TypeAlias
@@ -20,6 +20,7 @@ from flint import arb, fmpq
 from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.linear_systems import Chain
+from parsheet.exact.algebra.products import Multiplier, Product
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, rational
 from parsheet.exact.algebra.series import Dense, Rounded, Series, Sparse, TooCostly, Truncation
 from parsheet.exact.markov.longest_paths import highest, lowest
@@ -32,6 +33,11 @@ MAX_LENGTH = 2**21
 """Terms of a dense series."""
 _TREND = 8
 _NEGLIGIBLE = fmpq(1, 10**19)
+_SHORTEST, _TELLING = 64, 0.02
+"""The length at which an exact recursion starts, and the seconds from which its cost is extrapolated."""
+Terms: TypeAlias = dict[int, list[tuple[Product, tuple[int, ...]]]]
+"""For each node, its rules: what is known of each, and the nodes of its own component that multiply that."""
+_NONE = Product(ZERO, 0, {})
 Ends: TypeAlias = list[tuple[int, Scalar]]
 
 
@@ -75,6 +81,8 @@ class DistributionSolver:
         self.start = min(self.lows[at] for at, _ in ends)
         self.seconds = 0.0
         """What the last listing cost."""
+        self._failed: list[tuple[type[Series], int, float]] = []
+        """Forms that did not reach a length in some seconds, and so will not reach further in less."""
 
     def listing(self, up_to: Number, seconds: float, *, exactly: float = 3.0) -> Listing:
         """Exact series may take `exactly` seconds before rounded ones take their place."""
@@ -94,21 +102,24 @@ class DistributionSolver:
         attempts += [(Sparse, seconds)] * (length > 10_000)
         for form, allowed in attempts:
             cut = Truncation(work.part(min(allowed, seconds, max(work.left, 0.05))))
+            if any(form is each and length >= at and cut.work.seconds <= took for each, at, took in self._failed):
+                continue
             try:
                 evaluation = _Evaluation(self, form, cut, length)
                 found, cut.length = evaluation.run(), length
                 return [self._listed(evaluation, found, ends) for ends in groups]
             except TooCostly:
-                pass
+                self._failed.append((form, length, cut.work.seconds))
             finally:
                 work.book(cut.work.spent)
                 self.seconds = cut.work.spent
         raise work.exceeded(f"listing the chance of each win up to {float(up_to):,.0f}")
 
-    def _listed(self, evaluation: "_Evaluation", found: dict[int, Series], ends: Ends) -> Listing:
-        total, chances = evaluation.constant(ZERO), self.solver.chances(self.view)
-        for at, share in ends:
-            total += evaluation.value(found, at).shifted(self.lows[at] - self.start) * evaluation.constant(share)
+    def _listed(self, evaluation: "_Evaluation", found: dict[int, Product], ends: Ends) -> Listing:
+        chances = self.solver.chances(self.view)
+        total = evaluation.multiplier.series(
+            evaluation.value(found, at).times(Product(share, self.lows[at] - self.start, {})) for at, share in ends
+        )
         terms, out_of = total.terms()
         mass = sum((share * chances[at] for at, share in ends), ZERO)
         error = total.shortfall(mass) if isinstance(total, Rounded) else ZERO
@@ -136,33 +147,29 @@ class _Evaluation:
                         for each in rule[:2]:
                             self.lengths[each] = max(self.lengths.get(each, 0), size - lister.shift(at, rule))
                             self.last_use.setdefault(each, index)
-        self._steps: dict[tuple[Step, fmpq], Series] = {}
+        self.multiplier = Multiplier(form, cut)
+        self._steps: dict[Step, Series] = {}
 
     def _is_open(self, rule: Rule) -> bool:
         """Whether any round in the view takes a rule."""
         return bool(self.chances[rule[0]] and self.chances[rule[1]] and self.mass(rule[3]))
 
-    def constant(self, value: Scalar) -> Any:
-        return self.form.made(self.cut, {0: 1}, value, value)
-
-    def value(self, found: dict[int, Series], at: int) -> Any:
+    def value(self, found: dict[int, Product], at: int) -> Product:
         if at in found:
             return found[at]
         if self.solver.moneyed[at]:  # All of it lies past the limit.
-            return self.form.made(self.cut, {}, ONE, self.chances[at])
-        return self.constant(self.chances[at])
+            return Product.of(self.form.made(self.cut, {}, ONE, self.chances[at]))
+        return Product(self.chances[at], 0, {})
 
-    def run(self) -> dict[int, Series]:
-        found: dict[int, Series] = {}
+    def run(self) -> dict[int, Product]:
+        found: dict[int, Product] = {}
         spent: list[float] = []
         for done, (index, component, size) in enumerate(reversed(self.needed)):
             self.cut.length = size
             terms = {at: list(self._terms(at, found, set(component))) for at in component}
-            found |= (
-                self._recursion(terms)
-                if any(len(each) == 2 for t in terms.values() for _, each in t)
-                else self._loop(terms, {})
-            )
+            calls = {factors[1]: _NONE for each in terms.values() for _, factors in each if len(factors) == 2}
+            solve = self._loop if not calls else self._rounded_recursion if self.form is Rounded else self._recursion
+            found |= solve(terms, calls)
             for at in component:
                 for rule in self.solver.rules[at]:
                     for each in rule[:2]:
@@ -176,24 +183,18 @@ class _Evaluation:
                 self.solver.work.progress("listing wins", done, len(self.needed))
         return found
 
-    def _terms(self, at: int, found: dict[int, Series], inner: set[int]) -> Iterator[tuple[Any, tuple[int, ...]]]:
-        """A node's rules, each as a known series and the nodes of its own component that multiply it."""
+    def _terms(self, at: int, found: dict[int, Product], inner: set[int]) -> Iterator[tuple[Product, tuple[int, ...]]]:
         for rule in filter(self._is_open, self.solver.rules[at]):
             source, callee, scale, step = rule
-            outer = [each for each in (source, callee) if each and each not in inner]
-            factor = ONE if step.moves_money else scale * self.mass(step)
-            for each in outer:
-                factor = factor if self.solver.moneyed[each] else factor * self.chances[each]
-            parts = [self.value(found, each) for each in outer if self.solver.moneyed[each]]
-            parts += [self._step(step, scale)] if step.moves_money else []
-            parts += [self.constant(factor)] if not parts or factor != 1 or isinstance(factor, arb) else []
-            known = parts.pop().shifted(self.lister.shift(at, rule))
-            for part in reversed(parts):
-                known = known * part
+            powers = {self._step(step): 1} if step.moves_money else {}
+            known = Product(scale * self.mass(step), self.lister.shift(at, rule), powers)
+            for each in (source, callee):
+                known = known.times(self.value(found, each)) if each and each not in inner else known
             yield known, tuple(each for each in (source, callee) if each in inner)
 
-    def _step(self, step: Step, scale: fmpq) -> Series:
-        if (step, scale) not in self._steps:
+    def _step(self, step: Step) -> Series:
+        """The chances of a step's amounts, given that it is taken."""
+        if step not in self._steps:
             lister, length = self.lister, self.cut.length
             unit, least, sign = lister.unit, lister.least(step), lister.sign
             weights: dict[int, Number] = {}
@@ -203,53 +204,72 @@ class _Evaluation:
                     power = int(sign * (amount + win) // unit - least)
                     weights[power] = weights.get(power, 0) + weight * ways
             self.cut.length = self.longest
-            self._steps[step, scale] = self.form.made(self.cut, weights, scale, scale * self.mass(step))
+            self._steps[step] = self.form.made(self.cut, weights, 1 / self.mass(step), ONE)
             self.cut.length = length
-        return self._steps[step, scale]
+        return self._steps[step]
 
-    def _loop(self, terms: dict[int, list[tuple[Any, tuple[int, ...]]]], guess: dict[int, Any]) -> dict[int, Any]:
+    def _loop(self, terms: Terms, guess: dict[int, Product]) -> dict[int, Product]:
         """Solve a component that is linear once the nodes in `guess` are taken as known."""
-        zero = self.constant(ZERO)
-        found: dict[int, Any] = {}
+        found: dict[int, Product] = {}
 
         def unknowns(at: int) -> list[int]:
             return [each for _, factors in terms[at] for each in factors if each not in guess]
 
         for part in components(terms, unknowns):
-            rows: dict[int, dict[int, Any]] = {at: {} for at in part}
-            given: dict[int, Any] = {}
+            rows: dict[int, dict[int, list[Product]]] = {at: {} for at in part}
+            given: dict[int, list[Product]] = {at: [] for at in part}
             for at in part:
                 for known, factors in terms[at]:
                     waiting = [each for each in factors if each in rows and each not in guess]
                     for each in factors:
-                        known = known if each in waiting else known * (guess[each] if each in guess else found[each])
-                    into, key = (rows[at], waiting[0]) if waiting else (given, at)
-                    into[key] = into[key] + known if key in into else known
-            if any(rows.values()):
-                given = Chain(rows, self.solver.work, lambda loop: loop.star()).solve(given)
-            found |= {at: given.get(at, zero) for at in part}
+                        known = known if each in waiting else known.times(guess[each] if each in guess else found[each])
+                    if known.scale:
+                        (rows[at].setdefault(waiting[0], []) if waiting else given[at]).append(known)
+            if not any(rows.values()):
+                found |= {at: self.multiplier.sum(given[at]) if given[at] else _NONE for at in part}
+                continue
+            series = self.multiplier.series
+            entries = {at: {each: series(entry) for each, entry in row.items()} for at, row in rows.items()}
+            chain = Chain(entries, self.solver.work, lambda loop: loop.star())
+            solved = chain.solve({at: series(each) for at, each in given.items() if each})
+            found |= {at: Product.of(solved[at]) if at in solved else _NONE for at in part}
         return found
 
-    def _recursion(self, terms: dict[int, list[tuple[Any, tuple[int, ...]]]]) -> dict[int, Any]:
-        """Each pass allows one more level of calls."""
-        guess = {factors[1]: self.constant(ZERO) for each in terms.values() for _, factors in each if len(factors) == 2}
-        short, depth = None, 0
-        while True:
-            before, depth = self.cut.work.spent, depth + 1
-            found = self._loop(terms, guess)
-            if self.form is Rounded:
-                was, short = short, max(found[at].shortfall(self.chances[at]) for at in guess)
-                stalled = was is not None and short >= was and depth > len(terms)
-                hurried = self.cut.work.spent + 3 * (self.cut.work.spent - before) > 0.7 * self.cut.work.seconds
-                if short < _NEGLIGIBLE or stalled or (hurried and short < fmpq(1, 10**9)):
-                    return found
-            else:
-                changed = [(old, new) for at in guess if (old := guess[at].terms()) != (new := found[at].terms())]
-                if not changed:
-                    return found
-                if depth > len(guess) + 3 and any(_first(old) != _first(new) for old, new in changed):
+    def _deeper(self, terms: Terms, guess: dict[int, Product]) -> tuple[dict[int, Product], dict[int, Any]]:
+        """Allow one more level of calls. Gives every node, and the series of those in `guess`."""
+        found = self._loop(terms, guess)
+        calls = {at: self.multiplier.series([found[at]]) for at in guess}
+        guess |= {at: Product.of(series) for at, series in calls.items()}
+        return found | guess, calls
+
+    def _rounded_recursion(self, terms: Terms, guess: dict[int, Product]) -> dict[int, Product]:
+        work, short = self.cut.work, None
+        for depth in count(1):
+            before = work.spent
+            found, calls = self._deeper(terms, guess)
+            was, short = short, max(series.shortfall(self.chances[at]) for at, series in calls.items())
+            stalled = was is not None and short >= was and depth > len(terms)
+            hurried = work.spent + 3 * (work.spent - before) > 0.7 * work.seconds
+            if short < _NEGLIGIBLE or stalled or (hurried and short < fmpq(1, 10**9)):
+                break
+        return found
+
+    def _recursion(self, terms: Terms, guess: dict[int, Product]) -> dict[int, Product]:
+        """Exactly, at lengths that double: the short ones show whether the whole can be afforded."""
+        work, whole, costs = self.cut.work, self.cut.length, [inf]
+        for halvings in reversed(range((whole // _SHORTEST).bit_length() + 1)):
+            self.cut.length, before, old = -(-whole >> halvings), work.spent, dict[int, Any]()
+            for depth in count(1):
+                found, calls = self._deeper(terms, guess)
+                if (new := {at: series.terms() for at, series in calls.items()}) == old:
+                    break
+                if depth > len(guess) + 3 and any(_first(old[at]) != _first(new[at]) for at in new):
                     raise TooCostly
-            guess = {at: found[at] for at in guess}
+                old = new
+            costs.append(cost := work.spent - before)
+            if cost > _TELLING and cost * max(2, min(cost / costs[-2], 4)) ** halvings > 2 * work.seconds:
+                raise TooCostly
+        return found
 
 
 def _typical(spent: list[float]) -> float:
