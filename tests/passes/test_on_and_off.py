@@ -23,6 +23,15 @@ RULES = {
                 total += draw(coin)
             pay(2 * total)
         """,
+    "saturation": """
+        def feature(start):
+            seen = level = 0
+            for _ in range(start + 2):
+                seen += draw(die)
+                pay(level)
+                while level < 2 and seen >= 2 * (level + 1):
+                    level += 1
+        """,
     "branching_process": """
         def feature(start):
             pay(spins(start))
@@ -60,6 +69,8 @@ RULES = {
 
 def is_declined(name, features):
     """Where the rules apply the cap themselves, they read the total too."""
+    if name == "saturation":
+        return "choices" in features
     return name == "running_totals" and ("choices" in features or ("cap" in features and len(features) > 1))
 
 
@@ -96,6 +107,7 @@ def test_running_totals_name_the_labels_that_they_miscount_and_another_plan_coun
     [
         ("branching_process", "def feature(left):\n  while left > 0:\n    pay(1)\n    left += draw(coin) - 2"),
         ("branching_process", "def feature(left):\n  while left > 0:\n    pay(1)\n    left += draw(coin) / 2 - 1"),
+        ("saturation", "def feature(n):\n  for _ in range(4):\n    pay(n > 2)\n    n += 3 * draw(coin) - 1"),
         ("running_totals", "def feature(n):\n  t = 0\n  for _ in range(n):\n    t += draw(die) - 2\n  pay(t)"),
     ],
 )

@@ -124,8 +124,6 @@ class Program:
     """Whether a round may leave the memory other than it found it."""
     books_windows: bool = True
     """False in a race, where the code adds a window's win to the score and the engine must not pay it too."""
-    late: frozenset[str] = frozenset()
-    """The symbols whose values are drawn when the rules read them, and not when they land."""
     _reach: dict[str, tuple[Function, ...]] = field(default_factory=dict, init=False, repr=False)
 
     def where(self, line: int) -> Where:

@@ -8,14 +8,13 @@ some of which are negative. Polar (Moosbrugger and others, 2022) finds the momen
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 
 from parsheet.exact.passes import branching_process, unpaid_wins
 from parsheet.exact.passes.assumptions import Unproved
-from parsheet.exact.passes.inlining import is_recursive
+from parsheet.exact.passes.forward_flow import OtherUse, Place, repeated_places
 from parsheet.exact.passes.outlining import splicing
-from parsheet.exact.passes.polynomial_flow import NoPolynomial, Place, PolynomialFlow, negative_at, not_negative
+from parsheet.exact.passes.polynomial_flow import PolynomialFlow, negative_at, not_negative
 from parsheet.rules.dataflow import closure
 from parsheet.rules.effects import Footprint
 from parsheet.rules.emitter import Emitter
@@ -41,7 +40,7 @@ def _interpolated(program: Program, unproved: frozenset[Unproved], power: int) -
     flow = PolynomialFlow(ready)
     replaced: defaultdict[tuple[str, int], dict[int, str]] = defaultdict(dict)
     checked: set[tuple[str, int]] = set()
-    for place in _candidates(ready):
+    for place in repeated_places(ready):
         found = flow.dependence(place)
         if not found or not found.grows or found.degree > _MOST_DEGREE:
             continue
@@ -76,24 +75,10 @@ def _drawing(name: str, line: int) -> Function:
     return out.finish()
 
 
-def _candidates(program: Program) -> Iterator[Place]:
-    """Whatever goes round a loop or a recursion that draws, passes one of these places."""
-    footprint = Footprint(program)
-    for function in program.reach(program.entry):
-        for loop in function.loops:
-            if any(map(footprint.is_fork, function.code[loop.start : loop.end])):
-                yield from (Place(function.name, loop.start, each) for each in function.live[loop.start])
-        if function.name in footprint.forking and is_recursive(program, function.name):
-            yield from (Place(function.name, 0, each) for each in function.live[0])
-            for pc, op in enumerate(function.code):
-                if op.name in ("call", "index") and op.target is not None and op.target in function.live[pc + 1]:
-                    yield Place(function.name, pc + 1, op.target)
-
-
 def _with_counters_copied(program: Program) -> Program:
     """Where a loop's counter is also paid, as in `times=played`, the pays get a copy of their own."""
     footprint = Footprint(program)
-    for name, register in sorted({(each.function, each.register) for each in _candidates(program)}):
+    for name, register in sorted({(each.function, each.register) for each in repeated_places(program)}):
         function = program.functions[name]
         copied = _copied(program, function, register) if function.loops else None
         if copied and register in branching_process.counters(copied, footprint):
@@ -115,7 +100,7 @@ def _copied(program: Program, function: Function, counter: int) -> Function | No
     def is_paid(place: Place) -> bool:
         try:
             found = [flow.dependence(each) for each in flow.results(place)]
-        except NoPolynomial:
+        except OtherUse:
             return False
         return None not in found and (flow.is_money(place) or any(each and each.degree for each in found))
 

@@ -5,7 +5,7 @@ from enum import Flag, auto
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from parsheet.exact.passes import branching_process, dead_sums, interpolation, loop_bodies, running_totals
+from parsheet.exact.passes import branching_process, dead_sums, interpolation, loop_bodies, running_totals, saturation
 from parsheet.exact.passes.assumptions import Unproved
 from parsheet.rules.ir import Program
 
@@ -46,6 +46,7 @@ PASSES = (
     Pass("dead_sums", dead_sums.dropped),
     Pass("running_totals", running_totals.paid_early, ~Kept.PAY_COUNTS, _no_choices, running_totals.labels),
     Pass("counted_totals", running_totals.counted, Kept.PAY_COUNTS, _no_choices),
+    Pass("saturation", saturation.saturated, needs=_no_choices),
     Pass("interpolation", interpolation.for_moments, ~Kept.DISTRIBUTION, _no_choices),
     Pass("interpolation_of_means", interpolation.for_means, Kept.MEANS | Kept.PAY_COUNTS, _no_choices),
     Pass("branching_with_state", branching_process.with_state),
@@ -55,7 +56,7 @@ PASSES = (
 """In the order in which they are applied."""
 
 LOOPS_AS_WRITTEN: Plan = frozenset({"dead_sums"})
-USUAL: Plan = LOOPS_AS_WRITTEN | {"branching_process", "loop_bodies"}
+USUAL: Plan = LOOPS_AS_WRITTEN | {"saturation", "branching_process", "loop_bodies"}
 WITH_STATE: Plan = frozenset({"branching_with_state"})
 PAYING_EARLY: Plan = frozenset({"running_totals"})
 """These two may be added to `USUAL` where its graph is too large. Each makes some graphs smaller, and others larger."""

@@ -9,8 +9,9 @@ from dataclasses import replace
 from operator import and_
 
 from parsheet.exact.passes.assumptions import Unproved
+from parsheet.exact.passes.forward_flow import Place
 from parsheet.exact.passes.outlining import labelled
-from parsheet.exact.passes.polynomial_flow import WIN, Place, PolynomialFlow, negative_at, not_negative
+from parsheet.exact.passes.polynomial_flow import WIN, PolynomialFlow, negative_at, not_negative
 from parsheet.rules.dataflow import Facts
 from parsheet.rules.emitter import Emitter, Label
 from parsheet.rules.ir import UNCOUNTED, Const, Function, Op, Operand, Program
@@ -51,7 +52,7 @@ def _is_unpaid(op: Op) -> bool:
 
 def _readers(function: Function, spin: int, flow: PolynomialFlow, places: frozenset[Place]) -> list[int]:
     """The ops that read a spin's win. Empty unless each is sure to have its last window, and others only count."""
-    holding = Facts[int, frozenset[int] | None](None, lambda one, other: and_(one, other))
+    holding = Facts[int, frozenset[int] | None](None, and_)
     holding.add(0, frozenset())
 
     def follow(pc: int) -> None:
