@@ -75,7 +75,8 @@ def is_declined(name, features):
 
 
 def test_every_pass_is_tested():
-    assert {each.name for each in PASSES} == {*RULES, "counted_totals", "interpolation", "interpolation_of_means"}
+    elsewhere = {"interpolation", "interpolation_of_means", "held_loops", "late_values"}
+    assert {each.name for each in PASSES} == {*RULES, "counted_totals", *elsewhere}
 
 
 @pytest.mark.parametrize("features", CROSSINGS, ids="+".join)

@@ -68,6 +68,7 @@ def _interpolated(program: Program, unproved: frozenset[Unproved], power: int) -
 def _drawing(name: str, line: int) -> Function:
     out = Emitter(name, line, [""])
     with out.when(0):
+        out.emit("pos", 0, target=0)  # A sum of cells' values that are yet to be drawn becomes a number.
         point = out.value("draw", Const(tuple(range(1, POINTS[name] + 1))), Const(()), detail=UNCOUNTED)
         out.emit("assigned", 0, Const(""))  # This keeps the value in the state, where the solver reads it.
         out.emit("return", point)

@@ -5,7 +5,16 @@ from enum import Flag, auto
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from parsheet.exact.passes import branching_process, dead_sums, interpolation, loop_bodies, running_totals, saturation
+from parsheet.exact.passes import (
+    branching_process,
+    dead_sums,
+    held_loops,
+    interpolation,
+    late_values,
+    loop_bodies,
+    running_totals,
+    saturation,
+)
 from parsheet.exact.passes.assumptions import Unproved
 from parsheet.rules.ir import Program
 
@@ -52,11 +61,13 @@ PASSES = (
     Pass("branching_with_state", branching_process.with_state),
     Pass("branching_process", branching_process.stateless),
     Pass("loop_bodies", loop_bodies.shared),
+    Pass("held_loops", held_loops.written_out, needs=_no_choices),
+    Pass("late_values", late_values.deferred, needs=_no_choices),
 )
 """In the order in which they are applied."""
 
 LOOPS_AS_WRITTEN: Plan = frozenset({"dead_sums"})
-USUAL: Plan = LOOPS_AS_WRITTEN | {"saturation", "branching_process", "loop_bodies"}
+USUAL: Plan = LOOPS_AS_WRITTEN | {"saturation", "branching_process", "loop_bodies", "held_loops", "late_values"}
 WITH_STATE: Plan = frozenset({"branching_with_state"})
 PAYING_EARLY: Plan = frozenset({"running_totals"})
 """These two may be added to `USUAL` where its graph is too large. Each makes some graphs smaller, and others larger."""
