@@ -211,6 +211,7 @@ class Sweep:
                 flat = [np.repeat(chunk, len(nth)), np.tile(weights, len(chunk)), *(each.ravel() for each in out)]
                 if self._within is not None:
                     kept = np.flatnonzero(out[-1] <= self._within - self.least[chunk, None])
+                    self.task.spend(len(kept) * 2 * _MERGED_CELL)
                     flat = [each[kept] for each in flat]
                 yield len(chunk), flat[0], flat[1], flat[2 : -self._channels], flat[-self._channels :]
 
