@@ -11,12 +11,12 @@ from parsheet.cli.views.figures import amount, plural, rounded
 from parsheet.cli.views.sheet import title
 from parsheet.cli.views.window import window_lines
 from parsheet.errors import GameError, OutOfReach
-from parsheet.machine.events import Drawn, Event, Marked, Paid, Recorder, Shown, Turn, Wagered
+from parsheet.machine.events import Drawn, Emitted, Event, Marked, Paid, Recorder, Shown, Turn, Wagered
 from parsheet.machine.generator import Generator
 from parsheet.machine.player import Choice, Strategy
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.values import Number, brief, text
-from parsheet.rules.program import play_program, race_program, winner_mark
+from parsheet.rules.program import winner_mark
 from parsheet.rules.unit import MINE, MOVER
 
 _QUIT = ("q", "quit", "exit")
@@ -41,8 +41,7 @@ class Session:
 
     def __init__(self, model: Model, game: Play | Race, generator: Generator) -> None:
         self.model, self.game = model, game
-        self.program = play_program(model, game) if isinstance(game, Play) else race_program(model, game)
-        self.player = Recorder(self.program, generator, self._choose, lambda event: show(_lines(event)))
+        self.player = Recorder.of(model, game, generator, self._choose, lambda event: show(_lines(event)))
         self.rounds = 0
         self.staked: Number = 0
         self.won: Number = 0
@@ -135,6 +134,9 @@ def _lines(event: Event) -> list[Line]:
             return [Styled(f"  * {event.name}", "cyan")]
         case Wagered():
             return [f"  wagers {amount(event.amount)} more"]
+        case Emitted():
+            fields = _assigned([(name, text(value)) for name, value in event.fields.items()])
+            return [(Styled(f"  > {event.type}", "cyan"), f"  {fields}" if fields else "")]
         case Turn():
             scores = ", ".join(map(amount, event.scores))
             return [(Styled(f" Player {event.player + 1}", "bold"), f"  (scores {scores})")]

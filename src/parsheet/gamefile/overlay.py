@@ -4,6 +4,9 @@ from dataclasses import replace
 
 from parsheet.gamefile.nodes import Node
 
+_DISPLACES = {"cells": ("reels", "weights"), "reels": ("cells",)}
+"""A slot has strips or independent cells, so an overlay that gives one drops the other."""
+
 
 def _replaces_whole(path: tuple[str, ...]) -> bool:
     return (len(path) == 2 and path[0] in ("chance", "decks")) or (len(path) == 3 and path[::2] == ("slots", "reels"))
@@ -16,6 +19,9 @@ def merged(base: Node, over: Node, path: tuple[str, ...] = ()) -> Node:
     if not isinstance(base.content, dict) or not isinstance(over.content, dict) or _replaces_whole(path):
         return over
     pairs = dict(base.content)
+    if len(path) == 2 and path[0] == "slots":
+        for given in _DISPLACES.keys() & {name for name, (_, value) in over.content.items() if not value.is_null}:
+            pairs = {name: pair for name, pair in pairs.items() if name not in _DISPLACES[given]}
     for name, (key, value) in over.content.items():
         pairs[name] = (key, merged(pairs[name][1], value, (*path, name)) if name in pairs else value)
     return replace(over, content=pairs)

@@ -1,13 +1,16 @@
-"""Reads what a slot pays for: its groups, wilds, lines and pay tables."""
+"""Reads what a slot pays for: its groups, values, wilds, lines and pay tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import Literal
 
 from parsheet.errors import suggestion
 from parsheet.gamefile.nodes import NOTHING, Node
 from parsheet.gamefile.quantities import Quantities
 from parsheet.model.slot import Pattern, PayTable, Wild
+from parsheet.model.sources import Chance, Dice
+from parsheet.model.values import brief
 
 
 @dataclass
@@ -74,13 +77,15 @@ class PayReader:
             found.append(Pattern(tuple(match), self.quantities.number(entries["pays"], "a pay"), any_order))
         return tuple(found)
 
-    def wilds(self, node: Node, paying: list[str]) -> dict[str, Wild]:
+    def wilds(self, node: Node, paying: list[str], values: Mapping[str, Chance]) -> dict[str, Wild]:
         """`paying` names the symbols and groups that a wild may stand in for."""
         found = {}
         stands_for = frozenset[str]().union(*map(self.members, paying))
         pairs = [(each, NOTHING) for each in node.content] if isinstance(node.content, list) else node.pairs("`wilds`")
         for key, given in pairs:
-            entries = given.entries(f"the wild {key.described}", ("except", "times", "each", "adds", "expands"))
+            entries = given.entries(
+                f"the wild {key.described}", ("except", "times", "each", "adds", "expands", "alone")
+            )
             skipped = entries["except"].items("`except`") if "except" in entries else []
             skips = frozenset[str]().union(*(self.members(self.name(each, "is excepted")) for each in skipped))
             each, adds, expands = (
@@ -89,10 +94,50 @@ class PayReader:
             if each and adds:
                 raise given.error("wilds multiply together with `each`, or add up with `adds`, not both")
             stacks: Literal["once", "each", "adds"] = "each" if each else "adds" if adds else "once"
-            times = self.quantities.whole(entries["times"], "a wild's `times`", 1) if "times" in entries else 1
+            alone = "alone" not in entries or entries["alone"].flag("`alone`")
+            wild = self._multiplying(Wild(frozenset(), 1, stacks, expands, alone=alone), entries.get("times"))
             for symbol in sorted(self.members(self.name(key, "is wild"))):
-                found[symbol] = Wild(stands_for - skips - {symbol}, times, stacks, expands)
+                found[symbol] = replace(wild, stands_for=stands_for - skips - {symbol})
+                if wild.by_value:
+                    _check_multipliers(entries["times"], symbol, values.get(symbol))
         return found
+
+    def _multiplying(self, wild: Wild, times: Node | None) -> Wild:
+        if times is None:
+            return wild
+        if times.content == "value" and "value" not in self.quantities.names:
+            return replace(wild, by_value=True)
+        if not isinstance(times.content, list):
+            return replace(wild, times=self.quantities.whole(times, "a wild's `times`", 1))
+        if len(times.content) != self.reels:
+            raise times.error(f"`times` lists {len(times.content)} multipliers for {self.reels} reels")
+        return replace(
+            wild, by_reel=tuple(self.quantities.whole(each, "a wild's `times`", 1) for each in times.content)
+        )
+
+    def values(self, node: Node, chances: Mapping[str, Chance | Dice]) -> dict[str, Chance]:
+        found: dict[str, Chance] = {}
+        for key, given in node.pairs("`values`"):
+            if not given.is_null:
+                chance = self._value(given, chances)
+                found |= dict.fromkeys(sorted(self.members(self.name(key, "has values"))), chance)
+        return found
+
+    def _value(self, node: Node, chances: Mapping[str, Chance | Dice]) -> Chance:
+        if not isinstance(name := node.content, str):
+            raise node.error(f"a symbol's values are a number or the name of a chance, not {node.described}")
+        if name not in chances:
+            if name.isidentifier() and name not in self.quantities.names:
+                known = [*chances, *self.quantities.names]
+                raise node.error(f"no chance or param named {name!r}{suggestion(name, known)}")
+            return Chance(name, ((self.quantities.number(node, "a symbol's value"), 1),))
+        chance = chances[name]
+        if isinstance(chance, Dice):
+            raise node.error(f"{name!r} gives values, so its dice cannot explode")
+        for each in chance.values:
+            if type(each) not in (int, Fraction) or each < 0:
+                raise node.error(f"{name!r} gives values, which must be numbers of 0 or more, and {brief(each)} is not")
+        return chance
 
     def lines(self, node: Node, heights: list[int]) -> tuple[tuple[int, ...], ...]:
         """`heights` are the rows that each reel always shows."""
@@ -119,6 +164,15 @@ class PayReader:
         if not found:
             raise node.error("`lines` is empty")
         return tuple(found)
+
+
+def _check_multipliers(times: Node, symbol: str, values: Chance | None) -> None:
+    if values is None:
+        raise times.error(f"{symbol!r} multiplies by its value, but has none; give it some under `values`")
+    for each in values.values:
+        if not isinstance(each, int) or each < 1:
+            cause = f"{symbol!r} multiplies by its value, which must be a whole number of 1 or more"
+            raise times.error(f"{cause}, and it can be {brief(each)}")
 
 
 def paying_names(tables: Mapping[str, PayTable], patterns: tuple[Pattern, ...]) -> list[str]:

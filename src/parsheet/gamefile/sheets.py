@@ -17,22 +17,9 @@ from parsheet.sheets.table_kinds import Counts, Strips, Unclear, Weights
 from parsheet.sheets.tables import Table, find_tables
 
 Keys: TypeAlias = Mapping[str, Node]
-_NO_SYMBOLS = ("rows", "weights", "lines", "direction", "pays_in")
-_KEYWORDS = {
-    "except",
-    "times",
-    "each",
-    "adds",
-    "expands",
-    "match",
-    "pays",
-    "order",
-    "any",
-    "reel",
-    "over",
-    "true",
-    "false",
-}
+_NO_SYMBOLS = ("rows", "weights", "lines", "direction", "pays_in", "cells", "values")
+_KEYWORDS: tuple[str, ...] = ("except", "times", "each", "adds", "expands", "alone", "value", "true", "false")
+_KEYWORDS += ("match", "pays", "order", "any", "reel", "over")
 
 
 def read_grids(path: Path, named_at: Where | None = None) -> list[Grid]:
@@ -72,6 +59,7 @@ def _texts(node: Node) -> Iterator[str]:
 def _named(slots: Collection[Keys], rules: ast.Module) -> list[str]:
     """The symbols that a game file names: in its slots, and where its rules ask a window about one or compare it."""
     named = [text for slot in slots for key, node in slot.items() if key not in _NO_SYMBOLS for text in _texts(node)]
+    named += [name for slot in slots for name in slot.get("values", NOTHING).entries("`values`")]
     groups = {name for slot in slots for name in slot.get("groups", NOTHING).entries("`groups`")}
     for node in ast.walk(rules):
         if isinstance(node, ast.Compare) or (isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)):

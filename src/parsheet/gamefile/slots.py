@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import product
 from math import prod
@@ -15,14 +15,14 @@ from parsheet.gamefile.overlay import merged, without
 from parsheet.gamefile.pays import PayReader, paying_names
 from parsheet.gamefile.quantities import Quantities
 from parsheet.gamefile.strip_rules import with_strip_rules
-from parsheet.gamefile.strips import arranged, listed_strips, read_heights, read_strip, read_weights
+from parsheet.gamefile.strips import arranged, cell_chances, listed_strips, read_heights, read_strip, read_weights
 from parsheet.model.slot import PAY_KEYS, Reel, Slot, TopReel
 from parsheet.model.sources import Chance, Dice
 from parsheet.model.strip_rules import StripRules
-from parsheet.model.values import text
+from parsheet.model.values import Table, Value, text
 
 _KEYS = ("like", "rows", "reels", "weights", "top", "mystery", "groups", "wilds", "lines", "direction", "pays_in")
-_KEYS_ALL = (*_KEYS, "strip_rules", "pattern_pays", *PAY_KEYS)
+_KEYS_ALL = (*_KEYS, "cells", "values", "strip_rules", "pattern_pays", *PAY_KEYS)
 MAX_REVEALS = 1_000
 MAX_LIKES = 50
 
@@ -43,9 +43,7 @@ def read_slots(
     strips, on_reels = {}, []
     written = {node.value for node in ast.walk(rules) if isinstance(node, ast.Constant)}
     for name, entries in given.items():
-        if entries["reels"].is_null:
-            raise nodes[name].error(f"the slot {name!r} has no `reels`")
-        strips[name] = listed_strips(entries["reels"], quantities)
+        strips[name] = _strips(name, nodes[name], entries, chances, quantities)
         on_reels += [symbol for strip in strips[name] for symbol in strip]
         if isinstance(entries["reels"].content, dict):
             on_reels += list(entries["reels"].content)
@@ -55,6 +53,8 @@ def read_slots(
             on_reels += map(text, chance.values)
         if isinstance(entries["wilds"].content, dict):  # The rules may put a wild in a window that they `show`.
             on_reels += [wild for wild in entries["wilds"].content if wild in written]
+    laid = _laid(rules, written, chances, quantities)
+    on_reels += [each for entries in given.values() for each in _may_be_laid(entries, given) if each in laid]
     symbols = tuple(dict.fromkeys(on_reels))
     slots = {
         name: _slot(name, nodes[name], entries, strips[name], symbols, chances, quantities, counted, ruled[name][1])
@@ -63,14 +63,64 @@ def read_slots(
     known = {*map(text, written), *(symbol for slot in slots.values() for symbol in _named(slot))}
     for entries in given.values():
         quantities.warnings.extend(symbol_slips(entries["reels"], known))
-    return slots
+    return _related(slots)
+
+
+def _strips(
+    name: str, node: Node, entries: Mapping[str, Node], chances: Mapping[str, Chance | Dice], quantities: Quantities
+) -> list[tuple[str, ...]]:
+    """Each reel's strip; or with `cells`, the symbols that it draws from."""
+    if entries["cells"].is_null:
+        if entries["reels"].is_null:
+            raise node.error(f"the slot {name!r} has no `reels`, nor `cells`")
+        return listed_strips(entries["reels"], quantities)
+    for key in ("reels", "weights", "top"):
+        if not entries[key].is_null:
+            raise entries[key].error(f"a slot of `cells` draws each cell by itself, so it cannot have `{key}` too")
+    return [chance.values for chance in cell_chances(entries["cells"], chances)]
+
+
+def _laid(
+    rules: ast.Module, written: Collection[Value], chances: Mapping[str, Chance | Dice], quantities: Quantities
+) -> set[str]:
+    """The symbols that the rules may put in a layer, though they are on no reel."""
+    if not any(isinstance(node, ast.Name) and node.id == "layer" for node in ast.walk(rules)):
+        return set()
+    found = [*written, *quantities.names.values(), *(each.values for each in chances.values() if type(each) is Chance)]
+    for each in found:
+        found += [*each, *each.values()] if isinstance(each, Table) else each if isinstance(each, tuple) else ()
+    return {text(each) for each in found if isinstance(each, str | int)}
+
+
+def _may_be_laid(entries: Mapping[str, Node], slots: Mapping[str, Mapping[str, Node]]) -> list[str]:
+    """A slot's wilds and valued symbols."""
+    wilds = entries["wilds"].content
+    named = (
+        [each.text("a symbol") for each in wilds] if isinstance(wilds, list) else entries["wilds"].entries("`wilds`")
+    )
+    groups = {name for slot in slots.values() for name in slot["groups"].entries("`groups`")}
+    return [name for name in (*named, *entries["values"].entries("`values`")) if name not in groups]
+
+
+def _related(slots: Mapping[str, Slot]) -> dict[str, Slot]:
+    """The slots, each knowing what a layer from any other may hold and be asked."""
+    groups: dict[str, frozenset[str]] = {}
+    for name, members in (group for slot in slots.values() for group in slot.groups.items()):
+        groups[name] = members if groups.get(name, members) == members else frozenset()
+    valued = frozenset(symbol for slot in slots.values() for symbol in slot.values)
+
+    def related(slot: Slot) -> Slot:
+        forms = slot.reveals and Chance(slot.name, tuple((related(form), n) for form, n in slot.reveals.outcomes))
+        return replace(slot, valued=valued, all_groups=groups, reveals=forms)
+
+    return {name: related(slot) for name, slot in slots.items()}
 
 
 def _named(slot: Slot) -> list[str | None]:
     """The symbols that a slot gives a part to."""
     matched = [name for pattern in slot.pattern_pays for name in pattern.match]
     grouped = [name for members in slot.groups.values() for name in members]
-    return [*slot.wilds, *matched, *grouped, *(name for kind in PAY_KEYS for name in getattr(slot, kind))]
+    return [*slot.wilds, *slot.values, *matched, *grouped, *(name for kind in PAY_KEYS for name in getattr(slot, kind))]
 
 
 def resolved(name: str, nodes: Mapping[str, Node], through: tuple[str, ...] = ()) -> Node:
@@ -93,7 +143,7 @@ def _counted(rules: ast.Module) -> set[str]:
         for node in ast.walk(rules)
         if isinstance(node, ast.Call)
         and isinstance(node.func, ast.Attribute)
-        and node.func.attr in ("count", "reels_with")
+        and node.func.attr in ("count", "reels_with", "counts", "places", "values", "total", "only")
         for argument in node.args
         if isinstance(argument, ast.Constant)
     }
@@ -132,7 +182,8 @@ def _slot(
     }
     patterns = reader.patterns(entries["pattern_pays"])
     paying = paying_names(tables, patterns)
-    wilds = reader.wilds(entries["wilds"], paying)
+    values = reader.values(entries["values"], chances)
+    wilds = reader.wilds(entries["wilds"], paying, values)
     for symbol in tables["cluster_pays"]:
         if reader.members(symbol) <= wilds.keys():
             raise entries["cluster_pays"].error(f"{symbol!r} has a cluster pay, but wilds alone form no cluster")
@@ -153,10 +204,15 @@ def _slot(
     direction: Any = "left"
     if not entries["direction"].is_null:
         direction = entries["direction"].one_of("`direction`", ("left", "right", "both", "any"))
+    if entries["cells"].is_null:
+        reels = tuple(map(Reel, strips, heights, _weights(entries["weights"], strips, quantities)))
+    else:
+        drawn = zip(cell_chances(entries["cells"], chances), heights, strict=True)
+        reels = tuple(Reel(chance.values, rows, chance.weights, independent=True) for chance, rows in drawn)
     slot = Slot(
         name,
         node.where,
-        tuple(map(Reel, strips, heights, _weights(entries["weights"], strips, quantities))),
+        reels,
         symbols,
         reader.lines(entries["lines"], [each[0][0] + more for each, more in zip(heights, extra, strict=True)]),
         top,
@@ -167,6 +223,7 @@ def _slot(
         in_bets=not entries["pays_in"].is_null and entries["pays_in"].one_of("`pays_in`", ("coins", "bets")) == "bets",
         spaced=spaced,
         strip_rules=strip_rules,
+        values=values,
         **tables,
     )
     for key, _ in entries["mystery"].pairs("`mystery`"):

@@ -1,4 +1,4 @@
-"""Reads a slot's reels: their strips, or counts made into strips, their weights and their heights."""
+"""Reads a slot's reels: their strips, counts made into strips, or chances of cells, their weights and their heights."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from parsheet.errors import suggestion
 from parsheet.gamefile.nodes import Node
 from parsheet.gamefile.quantities import Quantities
 from parsheet.model.sources import Chance, Dice
-from parsheet.model.values import whole_weights
+from parsheet.model.values import text, whole_weights
 
 MAX_REELS = 30
 MAX_ROWS = 30
@@ -32,6 +32,21 @@ def listed_strips(node: Node, quantities: Quantities) -> list[tuple[str, ...]]:
     if not 1 <= len(strips) <= MAX_REELS:
         raise node.error(f"a slot has from 1 to {MAX_REELS} reels, not {len(strips)}")
     return strips
+
+
+def cell_chances(node: Node, chances: Mapping[str, Chance | Dice]) -> list[Chance]:
+    """The chance of symbols of each reel of `cells`."""
+    found = []
+    for each in node.items("`cells`, the name of a chance for each reel,"):
+        if (name := each.text("a reel of `cells`, the name of a chance,")) not in chances:
+            raise each.error(f"no chance named {name!r}{suggestion(name, chances)}")
+        chance = chances[name]
+        if isinstance(chance, Dice) or not all(type(symbol) in (str, int) for symbol in chance.values):
+            raise each.error(f"{name!r} fills cells, so its outcomes must be symbols, as in {{Coin: 1, Blank: 9}}")
+        found.append(Chance(name, tuple((text(symbol), weight) for symbol, weight in chance.outcomes)))
+    if not 1 <= len(found) <= MAX_REELS:
+        raise node.error(f"a slot has from 1 to {MAX_REELS} reels, not {len(found)}")
+    return found
 
 
 def _from_counts(node: Node, quantities: Quantities) -> list[tuple[str, ...]]:

@@ -1,19 +1,24 @@
 """All that happens in a round, as typed events. The terminal, the workbench and the export each only render them."""
 
+import ast
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import partial
+from typing import Self, TypeAlias
 
 from parsheet.machine.draws import Draw
 from parsheet.machine.generator import Generator
 from parsheet.machine.interpreter import Frame, Machine
+from parsheet.machine.ledger import Ledger
 from parsheet.machine.player import Choice, Player, Strategy
 from parsheet.machine.scoring import Win
 from parsheet.machine.window import Window
-from parsheet.model.game import shown_label
+from parsheet.model.game import Model, Play, Race, shown_label
 from parsheet.model.values import Number, Value, brief
 from parsheet.rules.ir import UNCOUNTED, Program
 from parsheet.rules.ops import DRAWS
+from parsheet.rules.program import subject_program
+from parsheet.rules.syntax import parse
 from parsheet.rules.unit import MOVER, score_cell
 
 
@@ -31,9 +36,12 @@ class Drawn:
 
 @dataclass(frozen=True)
 class Shown:
+    """A window, which has its stops, values and wins, the cells that were held, and what a tumble removed."""
+
     window: Window
     booked: bool
     """Whether a `Paid` follows for each of its wins."""
+    label: str | None
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,15 @@ class Turn:
     scores: tuple[Number, ...]
 
 
-Event: TypeAlias = Drawn | Shown | Paid | Marked | Wagered | Turn
+@dataclass(frozen=True)
+class Emitted:
+    """An event of the game's own."""
+
+    type: str
+    fields: dict[str, Value]
+
+
+Event: TypeAlias = Drawn | Shown | Paid | Marked | Wagered | Turn | Emitted
 Listener: TypeAlias = Callable[[Event], None]
 
 
@@ -91,19 +107,60 @@ class _RecordingMachine(Machine):
         super().wager(amount)
         self.listener(Wagered(+amount))
 
+    def emit(self, kind: str, fields: dict[str, Value]) -> None:
+        self.listener(Emitted(kind, fields))
+
     def book(self, window: Window, label: str | None) -> Window:
-        self.listener(Shown(window, window.paid and self.program.books_windows))
+        self.listener(Shown(window, window.paid and self.program.books_windows, label))
         return super().book(window, label)
 
 
+class _Reached(Exception):
+    """A replay has come to the choice that is wanted."""
+
+
 class Recorder(Player):
-    """A player that tells a listener of each event as it happens."""
+    """A player that tells a listener of each event as it happens. Compile its program with `events`."""
 
     def __init__(self, program: Program, generator: Generator, strategy: Strategy | None, listener: Listener) -> None:
         super().__init__(program, generator, strategy)
         self.machine = _RecordingMachine(program, listener)
         self.listener = listener
+        self._plain = program
+        """The program in whose terms choices are put."""
+        self._start = (generator.state, program.memory)
+        self._answers: list[int] = []
         self._items: list[Value] = []
+
+    @classmethod
+    def of(cls, model: Model, subject: Play | Race, generator: Generator, ask: Strategy, listener: Listener) -> Self:
+        """Its choices are those that a best strategy knows, which is worked out for the rules without `emit`."""
+        recorder = cls(subject_program(model, subject, events=True), generator, ask, listener)
+        if any(isinstance(node, ast.Name) and node.id == "emit" for node in ast.walk(parse(model.rules).tree)):
+            recorder._plain = subject_program(model, subject)
+            recorder.strategy = partial(recorder._ask_plainly, ask)
+        return recorder
+
+    def round(self, ledger: Ledger | None = None) -> Ledger:
+        self._start, self._answers = (self.generator.state, tuple(self.machine.memory)), []
+        return super().round(ledger)
+
+    def _ask_plainly(self, ask: Strategy, _: Choice) -> int:
+        """Both programs draw alike, so the round so far is played again in the plain one, up to this choice."""
+        answers = iter(self._answers)
+
+        def again(choice: Choice) -> int:
+            if (answer := next(answers, None)) is None:
+                raise _Reached(choice)
+            return answer
+
+        plain = Player(self._plain, Generator(self._start[0]), again)
+        plain.machine.memory[:] = self._start[1]
+        try:
+            plain.round()
+        except _Reached as reached:
+            self._answers.append(ask(reached.args[0]))
+        return self._answers[-1]
 
     def cell(self, name: str) -> Value:
         return self.machine.memory[self.machine.program.memory_names.index(name)]
@@ -113,7 +170,7 @@ class Recorder(Player):
 
     def variables_shown(self, choice: Choice) -> list[tuple[str, str]]:
         """The variables that the rules may still read after a choice."""
-        function = self.machine.program.functions[choice.function]
+        function = self._plain.functions[choice.function]
         return _named(tuple(function.registers[each] for each in function.live[choice.pc]), choice.values)
 
     def _fork(self, frame: Frame) -> Value:

@@ -3,14 +3,14 @@
 import ast
 from collections.abc import Callable
 
-from parsheet.errors import suggestion
-from parsheet.model.slot import Slot
+from parsheet.errors import GameError, suggestion
 from parsheet.model.sources import Chance
 from parsheet.model.values import Table
 from parsheet.rules.builtins import BUILTINS
 from parsheet.rules.emitter import Emitter
 from parsheet.rules.expressions import Expressions
 from parsheet.rules.ir import UNCOUNTED, Const, Operand
+from parsheet.rules.slot_calls import layer_draws, layer_slot, slots_of
 from parsheet.rules.unit import MINE, TOTAL, WIN_JACKPOT, Unit
 
 _NONE, _ONE, _OMITTED = Const(None), Const(1), Const(None)
@@ -23,6 +23,10 @@ _METHODS: dict[str, tuple[str, dict[str, Operand | None]]] = {
     "reels_with": ("reels_with", {"symbol": None}),
     "lines_with": ("lines_with", {"symbol": None, "n": None}),
     "nudged": ("nudged", {"reel": None, "steps": _ONE}),
+    **{name: (name, {"symbol": None}) for name in ("counts", "places", "values", "only")},
+    "total": ("value_total", {"symbol": None}),
+    "value": ("value_at", {"place": None}),
+    "moved": ("moved", {"steps": None}),
     "tumble": ("tumble", {"times": _ONE, "label": _NONE, "also": _NONE}),
 }
 
@@ -175,24 +179,68 @@ def _choose(out: Expressions, node: ast.Call, name: str) -> Operand:
 
 def _revealed(out: Expressions, slot: Operand) -> Operand:
     """The slot to spin: with mystery symbols, one of those that it may turn into."""
-    slots = [each for each in out.unit.names.values() if isinstance(each, Slot)]
-    if isinstance(slot, Const):
-        slots = [each for each in slots if each is slot.value]
+    slots = slots_of(out.unit, slot)
     if not any(each.reveals for each in slots):
         return slot
     forms = Table({each: each.reveals or Chance(each.name, ((each, 1),)) for each in slots})
     return out.value("draw", out.value("index", Const(forms), slot), Const(()), detail=UNCOUNTED)
 
 
-def _window(out: Expressions, node: ast.Call, name: str) -> Operand:
-    shape: dict[str, Operand | None] = {"slot": None} if name == "spin" else {"slot": None, "cells": None}
-    slot, *others = out.bind(node, name, shape | _SCORING)
-    return _scored(out, name, _revealed(out, slot) if name == "spin" else slot, *others)
+def _spin(out: Expressions, node: ast.Call, name: str) -> Operand:
+    slot, *terms, held = out.bind(node, name, {"slot": None, **_SCORING, "held": _NONE})
+    terms += [] if isinstance(held, Const) and held.value is None else [held]
+    return _scored(out, name, _revealed(out, slot), *terms)
+
+
+def _show(out: Expressions, node: ast.Call, name: str) -> Operand:
+    return _scored(out, name, *out.bind(node, name, {"slot": None, "cells": None, **_SCORING}))
+
+
+def _layer(out: Expressions, node: ast.Call, name: str) -> Operand:
+    places, symbol, value, slot = out.bind(node, name, {"places": None, "symbol": None, "value": _NONE, "slot": _NONE})
+    if isinstance(slot, Const) and slot.value is None:
+        try:
+            slot = Const(layer_slot(out.unit, symbol, value))
+        except GameError as error:
+            raise out.error(node, error.cause) from None
+    if layer_draws(out.unit, symbol, value, slot):
+        return out.value("drawn_layer", places, symbol, value, slot, detail=UNCOUNTED)
+    return out.value(name, places, symbol, value, slot)
+
+
+def _emit(out: Expressions, node: ast.Call, name: str) -> Operand:
+    keys = tuple(each.arg for each in node.keywords)
+    if len(node.args) != 1 or None in keys:
+        raise out.error(node, 'emit takes the type of the event and then named values: emit("collect", coins=5)')
+    for key in keys:
+        if key in ("type", "index") or keys.count(key) > 1:
+            raise out.error(node, f"this event has {key!r} already; give the value another name")
+    start, loops = len(out.code), len(out.loops)
+    args = [out.expression(each) for each in (*node.args, *(each.value for each in node.keywords))]
+    if out.unit.events:
+        out.emit(name, *args, detail=keys)
+    elif not _has_effects(out.unit, node, set()):
+        del out.code[start:], out.loops[loops:]
+    return _NONE
+
+
+def _has_effects(unit: Unit, node: ast.AST, seen: set[str]) -> bool:
+    """Whether some code, or what it calls, may do more than work out a value and emit events."""
+    for each in ast.walk(node):
+        match each:
+            case ast.Attribute(ctx=ast.Store()) | ast.Attribute(attr="tumble"):
+                return True
+            case ast.Name(id=name) if name in unit.definitions:
+                if name not in seen and _has_effects(unit, unit.definitions[name], seen := seen | {name}):
+                    return True
+            case ast.Call(func=ast.Name(id=name)) if name in _WORDS and name not in ("emit", *unit.definitions):
+                return True
+    return False
 
 
 def _scored(out: Expressions, name: str, *args: Operand) -> Operand:
     """An op that gives a window and pays for it, seen by whatever keeps a running score."""
-    window = out.value(name, *args)
+    window = out.value(name, *args, detail=UNCOUNTED if name == "refill" else None)
     if out.unit.race or TOTAL in out.unit.cells:
         _keep_score(out, out.unit, out.value("credited", window))
     return window
@@ -205,18 +253,23 @@ def _method(out: Expressions, node: ast.Call, method: ast.Attribute) -> Operand:
     op, parameters = _METHODS[method.attr]
     receiver = out.expression(method.value)
     args = [each for each in out.bind(node, f".{method.attr}", parameters) if each is not _OMITTED]
-    return _scored(out, op, receiver, *args) if op == "tumble" else out.value(op, receiver, *args)
+    if op != "tumble":
+        return out.value(op, receiver, *args)
+    draws = any(slot.refills_by_chance for slot in slots_of(out.unit))
+    return _scored(out, "refill" if draws else op, receiver, *args)
 
 
 _WORDS: dict[str, Callable[[Expressions, ast.Call, str], Operand]] = {
     "choose": _choose,
     "draw": _draw,
+    "emit": _emit,
     "jackpot": _jackpot,
+    "layer": _layer,
     "mark": _mark,
     "odds": _odds,
     "pay": _pay,
     "pool": _draw,
-    "show": _window,
-    "spin": _window,
+    "show": _show,
+    "spin": _spin,
     "wager": _wager,
 }

@@ -10,6 +10,7 @@ from typing import TypeAlias, TypeGuard
 from parsheet.errors import GameError, suggestion
 from parsheet.rules.emitter import Emitter, Label
 from parsheet.rules.ir import Const, Operand
+from parsheet.rules.operations import WIN_FIELDS
 from parsheet.rules.syntax import assigned_names
 from parsheet.rules.unit import MINE, THEIRS, Unit
 
@@ -161,8 +162,11 @@ class Expressions(Emitter):
             return self.value("load", detail=cell)
         if isinstance(node.value, ast.Name) and node.value.id == "race" and "race" not in self.scope:
             return self._race(node)
-        if node.attr not in ("win", "cells"):
-            raise self.error(node, f"there is no .{node.attr}; a window has .win and .cells")
+        if node.attr in WIN_FIELDS:
+            return self.value(f"win_{node.attr}", self.expression(node.value))
+        if node.attr not in ("win", "wins", "cells"):
+            known = f"a window has .win, .wins and .cells, and each of its wins .{', .'.join(WIN_FIELDS)}"
+            raise self.error(node, f"there is no .{node.attr}; {known}")
         return self.value(node.attr, self.expression(node.value))
 
     def _race(self, node: ast.Attribute) -> Operand:

@@ -60,18 +60,25 @@ def expression_program(written: str, where: Where, names: Mapping[str, Value]) -
 
 @lru_cache(maxsize=4)
 def play_program(
-    model: Model, play: Play, *, strategy: str | None = None, meters: bool = True, running_total: bool = False
+    model: Model,
+    play: Play,
+    *,
+    strategy: str | None = None,
+    meters: bool = True,
+    running_total: bool = False,
+    events: bool = False,
 ) -> Program:
     """The program of a play.
 
     Without `meters` a jackpot pays its seed and leaves a mark: the exact engine adds what the meter has gained.
     With `running_total` the rules apply the cap themselves, as they must where a choice depends on it.
+    With `events` it has the ops of `emit`; it draws and pays just as it does without.
     """
     jackpots = model.jackpots if play.stake else {}
     memory = dict(model.memory) | ({meter_cell(name): 0 for name in jackpots} if meters else {})
     if running_total:
         memory[TOTAL] = 0
-    unit = _unit(model, memory, strategy)
+    unit = replace(_unit(model, memory, strategy), events=events)
     out = Emitter(ROUND, play.where.line, [])
     for jackpot in jackpots.values():
         _feed(out, unit, jackpot, play.stake or 0)
@@ -83,13 +90,13 @@ def play_program(
         out.emit("store", Const(0), detail=unit.cells[TOTAL])
     program = _program(model, unit, memory, [out.finish(), _win_jackpot(unit, play)])
     if program.uses("choose") and play.cap is not None and not running_total:
-        return play_program(model, play, strategy=strategy, meters=meters, running_total=True)
+        return play_program(model, play, strategy=strategy, meters=meters, running_total=True, events=events)
     kept = {op.detail for op in program.ops() if op.name == "store"} - {unit.cells.get(TOTAL)}
     cap = None if running_total else play.cap
     return flatten_choices(replace(program, stake=play.stake, bet=play.bet, cap=cap, remembers=bool(kept)))
 
 
-def race_program(model: Model, race: Race, *, strategy: str | None = None) -> Program:
+def race_program(model: Model, race: Race, *, strategy: str | None = None, events: bool = False) -> Program:
     """A whole race as one round, which pays 1 for each turn and marks its winner.
 
     Its function `TURN` plays one turn from the scores in memory. Memory starts afresh in each race, and decks in
@@ -97,7 +104,7 @@ def race_program(model: Model, race: Race, *, strategy: str | None = None) -> Pr
     """
     scores = [score_cell(player) for player in range(race.players)]
     memory = dict(model.memory) | dict.fromkeys([MINE, THEIRS, MOVER, *scores], 0)
-    unit = replace(_unit(model, memory, strategy), race=race)
+    unit = replace(_unit(model, memory, strategy), race=race, events=events)
     turn = Emitter(TURN, race.where.line, [])
     turn.emit("call", *defaults(unit, race.turn), detail=race.turn)
     out = Emitter(ROUND, race.where.line, [])
@@ -124,6 +131,12 @@ def race_program(model: Model, race: Race, *, strategy: str | None = None) -> Pr
             out.emit("store", load(MINE), detail=unit.cells[score])
     program = _program(model, unit, memory, [out.finish(), turn.finish()])
     return flatten_choices(replace(program, books_windows=False), root=TURN)
+
+
+def subject_program(model: Model, subject: Play | Race, *, events: bool = False) -> Program:
+    if isinstance(subject, Race):
+        return race_program(model, subject, events=events)
+    return play_program(model, subject, events=events)
 
 
 def _unit(model: Model, memory: Mapping[str, Value], strategy: str | None) -> Unit:

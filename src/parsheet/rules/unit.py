@@ -20,6 +20,8 @@ class Unit:
     race: Race | None = None
     strategy: str | None = None
     """The function that answers each `choose`, where the user gives one."""
+    events: bool = False
+    """Whether `emit` is compiled. No figure depends on it, so engines are spared it."""
     surveying: bool = False
     """Whether this is only a check of the whole rules, in which words for plays and for races are both allowed."""
 

@@ -10,16 +10,16 @@ from fractions import Fraction
 
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exact import best_strategy
-from parsheet.machine.events import Drawn, Event, Marked, Paid, Recorder, Shown, Turn, Wagered
+from parsheet.machine.events import Drawn, Emitted, Event, Marked, Paid, Recorder, Shown, Turn, Wagered
 from parsheet.machine.generator import Generator
 from parsheet.machine.ledger import Ledger
 from parsheet.machine.player import Choice, Strategy
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.slot import Slot
-from parsheet.model.values import Number, text, tidy
+from parsheet.model.values import Number, brief, text, tidy
 from parsheet.report.formatting import amount
 from parsheet.results import to_float
-from parsheet.rules.program import play_program, race_program, winner_mark
+from parsheet.rules.program import winner_mark
 from parsheet.rules.unit import MINE, MOVER, meter_cell
 from parsheet.runtime.progress import Progress
 from parsheet.workbench.draft import Draft, Message
@@ -38,8 +38,8 @@ class Session:
     def __init__(self, model: Model, subject: Play | Race, seed: int) -> None:
         self.model, self.subject, self.seed = model, subject, seed
         self.stake = subject.stake if isinstance(subject, Play) else None
-        self.program = play_program(model, subject) if isinstance(subject, Play) else race_program(model, subject)
-        self.player = Recorder(self.program, Generator.stream(seed), self._choose, self._record)
+        self.player = Recorder.of(model, subject, Generator.stream(seed), self._choose, self._record)
+        self.program = self.player.machine.program
         self._captions = captions(model.rules)
         self.rounds = 0
         self.staked: Number = 0
@@ -128,6 +128,9 @@ class Session:
                 self.events.append({"kind": "mark", "name": event.name})
             case Wagered():
                 self.events.append({"kind": "wager", "amount": amount(event.amount)})
+            case Emitted():
+                fields = ", ".join(f"{name} = {brief(value)}" for name, value in event.fields.items())
+                self.events.append({"kind": "mark", "name": f"{event.type}: {fields}" if fields else event.type})
             case Turn():
                 self.events.append({"kind": "turn", "player": event.player, "scores": list(map(amount, event.scores))})
 

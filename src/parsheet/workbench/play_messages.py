@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from operator import itemgetter
 
 from parsheet.machine.events import Drawn
 from parsheet.machine.window import Landing, Terms, Window, spun
 from parsheet.model.game import Rules
+from parsheet.model.layer import Place
 from parsheet.model.slot import Slot
 from parsheet.model.sources import Chance, Deck
 from parsheet.model.values import Value, brief, text
@@ -24,7 +26,7 @@ def window_event(window: Window) -> Message:
     return {
         "kind": "window",
         "slot": slot.name,
-        "cells": [[_symbol(slot, each) for each in reel] for reel in window.cells],
+        "cells": [[_cell(window, (at, row)) for row in range(len(reel))] for at, reel in enumerate(window.cells)],
         "paid": window.paid,
         "total": amount(window.win),
         "wins": [
@@ -39,7 +41,14 @@ def rest_event(slot: Slot) -> Message:
     """The reels before the first spin."""
     heights = tuple(reel.heights[-1][0] for reel in slot.reels)
     landing = Landing((0,) * len(heights), heights, 0 if slot.top else None)
-    return window_event(replace(spun(Terms(slot, 0, 0, None, False, 1), landing), wins=())) | {"resting": True}
+    window = spun(Terms(slot, 0, 0, None, False, 1), landing, lambda chance: max(chance.outcomes, key=itemgetter(1))[0])
+    return window_event(replace(window, wins=())) | {"resting": True}
+
+
+def _cell(window: Window, place: Place) -> Message:
+    value = window.value_of(place)
+    cell = _symbol(window.slot, window.cells[place[0]][place[1]])
+    return cell | ({"value": amount(value)} if value else {}) | ({"held": True} if place in window.held else {})
 
 
 def _symbol(slot: Slot, name: str) -> Message:

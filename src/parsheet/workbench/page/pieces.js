@@ -45,10 +45,11 @@ export function reelWindow({ cells, wins, slot, resting, paid }) {
   const colour = (at) => LINE_COLOURS[at % LINE_COLOURS.length];
   const symbol =
     (reel) =>
-    ({ name, role, number }, row) => {
+    ({ name, role, number, value, held }, row) => {
       const longest = Math.max(4, ...name.split(" ").map((word) => word.length));
       const style = `--hue: ${hue(number)}; --deep: ${Math.abs(number) % 2}; --letters: ${longest}`;
-      return h("div.symbol", { class: role, style, "data-place": [reel, row] }, h("span", name));
+      const about = { class: held ? `${role} held` : role, title: held && "held", style, "data-place": [reel, row] };
+      return h("div.symbol", about, h("span", name), value && h("b.value", value));
     };
   const line = ({ line: number, rows }, at) => {
     const shift = ((at % 5) - 2) * 4 * (wins.length > 1);
