@@ -145,10 +145,14 @@ def _slot():
     path = {"type": "string"}
     wild = record(
         **{"except": said(listing(TEXT), "Symbols that it does not stand in for")},
-        times=said(NUMBER, "Multiplies a win in which it stands in"),
+        times=said(
+            either(NUMBER, listing(NUMBER)),
+            "Multiplies a win in which it stands in: a number, one for each reel, or `value` for its cell's value",
+        ),
         each=said(FLAG, "Multiply once for every such wild"),
         adds=said(FLAG, "Add up the multipliers of such wilds"),
         expands=said(FLAG, "It fills its reel when wins are read"),
+        alone=said(FLAG, "If false, a run of wilds alone never counts as another symbol"),
     )
     pattern = record(
         match=said(listing(TEXT), "A symbol, a group or `any` for each reel"),
@@ -172,6 +176,8 @@ def _slot():
             either(listing(listing(TEXT)), path, mapping(listing(NUMBER))),
             "A list of strips, a spreadsheet's path, or `symbol: [count on each reel]`",
         ),
+        cells=said(listing(TEXT), "In place of `reels`: for each reel, the chance from which each cell is drawn"),
+        values=said(mapping(NUMBER), "For each valued symbol, a number, or the chance from which each cell draws one"),
         weights=said(either(listing(listing(NUMBER)), path), "Each stop's weight: a list for each reel, or a path"),
         top=said(record(reel=listing(TEXT), over=listing(NUMBER)), "A sideways reel, and the reels that it is over"),
         mystery=said(mapping(TEXT), "For each mystery symbol, the chance that reveals it"),

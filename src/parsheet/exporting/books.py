@@ -10,10 +10,11 @@ from collections.abc import Callable, Collection, Iterator, Set
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from parsheet.machine.events import Drawn, Event, Marked, Paid, Recorder, Shown
+from parsheet.machine.events import Drawn, Emitted, Event, Marked, Paid, Recorder, Shown, as_data
 from parsheet.machine.generator import Generator
 from parsheet.model.values import Number
 from parsheet.results import plain
+from parsheet.rules.ir import Program
 from parsheet.runtime.progress import Progress
 from parsheet.simulate.engines import engines, seconds_a_round
 from parsheet.simulate.interpreted import Interpreted
@@ -34,8 +35,18 @@ def _entries(event: Event) -> Iterator[dict[str, Any]]:
                 {"kind": win.kind, "symbol": win.name, "coins": win.amount, "positions": sorted(win.places)}
                 for win in window.wins
             ]
-            stops = window.landing and window.landing.positions
-            yield {"type": "reveal", "slot": window.slot.name, "board": window.cells, "stops": stops, "wins": wins}
+            stops = window.landing.positions if window.landing and not window.slot.reels[0].independent else None
+            shown: dict[str, Any] = {
+                "type": "reveal",
+                "slot": window.slot.name,
+                "board": window.cells,
+                "stops": stops,
+                "wins": wins,
+            }
+            shown |= {"values": window.cell_values} if window.cell_values else {}
+            yield shown | ({"held": sorted(window.held)} if window.held else {})
+        case Emitted():
+            yield {"type": event.type, **{name: as_data(value) for name, value in event.fields.items()}}
         case Paid():
             yield {"type": "pay", "label": event.label, "coins": event.amount}
         case Marked():
@@ -43,13 +54,14 @@ def _entries(event: Event) -> Iterator[dict[str, Any]]:
 
 
 class BookWriter:
-    def __init__(self, job: Job, payout: Callable[[Number], int], seed: int) -> None:
+    def __init__(self, job: Job, telling: Program, payout: Callable[[Number], int], seed: int) -> None:
+        """`telling` is the job's program, compiled with its events."""
         self.job, self.payout = replace(job, measure=replace(job.measure, distribution=True)), payout
         self.shelf: Shelf = {}
         self.at = Position(seed, 0, job.program.memory)
         self._events: list[Event] = []
         self._interpreter = Interpreted(self.job)
-        self._interpreter.player = Recorder(job.program, Generator(()), job.strategy, self._events.append)
+        self._interpreter.player = Recorder(telling, Generator(()), job.strategy, self._events.append)
         self._engine = engines(self.job, BLOCK, 1)[0]
 
     def _write(self, at: Position) -> Position:

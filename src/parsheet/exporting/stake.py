@@ -105,7 +105,8 @@ class _Exporter:
         tail = max(0.0, float(listed.tail)) if listed and chances else 1.0
         job = job_of(self.model, play, self.options.strategy)
         self.warnings += arrangements(job.program)
-        writer = BookWriter(job, payout, self.options.seed)
+        telling = play_program(self.model, play, strategy=self.options.strategy, events=True)
+        writer = BookWriter(job, telling, payout, self.options.seed)
         writer.collect(self.books, self.options.progress)
         met = writer.hunt(
             chances if tail < 1e-9 else None, self.options.budget * SHARES["largest win"], self.options.progress

@@ -74,11 +74,11 @@ def unpaid_wilds(
     """A wild's own pay of 0 is no pay, and so does not stop a run of wilds from paying as another symbol."""
     for name, row in node.entries("`line_pays`").items():
         runs = [run for run, pay in line_pays.get(name, {}).items() if not pay]
-        if runs and any(each in wilds and wilds[each].stands_for for each in members(name)):
+        if runs and any(each in wilds and wilds[each].stands_for and wilds[each].alone for each in members(name)):
             cause = (
                 f"the pay of 0 for {runs[0]} of {name!r} counts as no pay, so those wilds still pay as another symbol"
             )
-            yield Located(f"{cause}; leave it out if that is meant", row.where)
+            yield Located(f"{cause}; to stop that, give the wild `alone: false`", row.where)
 
 
 def _folded(symbol: str) -> str:

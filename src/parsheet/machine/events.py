@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from parsheet.machine.draws import Draw
 from parsheet.machine.generator import Generator
@@ -14,8 +14,10 @@ from parsheet.machine.player import Choice, Player, Strategy
 from parsheet.machine.scoring import Win
 from parsheet.machine.window import Window
 from parsheet.model.game import Model, Play, Race, shown_label
-from parsheet.model.values import Number, Value, brief
+from parsheet.model.layer import Grid
+from parsheet.model.values import Number, Table, Value, brief, text
 from parsheet.rules.ir import UNCOUNTED, Program
+from parsheet.rules.operations import WIN_FIELDS
 from parsheet.rules.ops import DRAWS
 from parsheet.rules.program import subject_program
 from parsheet.rules.syntax import parse
@@ -183,6 +185,21 @@ class Recorder(Player):
     def _outcomes(self, draw: Draw) -> list[Value]:
         self._items = super()._outcomes(draw)
         return self._items
+
+
+def as_data(value: Value) -> Any:
+    """A value of the rules as numbers, text, lists and maps."""
+    match value:
+        case tuple():
+            return [as_data(each) for each in value]
+        case Table():
+            return {text(key): as_data(each) for key, each in value.items()}
+        case Grid():
+            cells = value.contents().items()
+            return [{"reel": reel, "row": row, "symbol": name, "value": worth} for (reel, row), (name, worth) in cells]
+        case Win():
+            return {name: as_data(getattr(value, f"win_{name}")()) for name in WIN_FIELDS}
+    return getattr(value, "name", value)
 
 
 def _named(names: tuple[str, ...], values: tuple[Value, ...]) -> list[tuple[str, str]]:
