@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import count
 
 from parsheet.api import chosen
-from parsheet.cli.terminal import Line, Styled, harmless, show, tell, warn
+from parsheet.cli.terminal import Line, Styled, harmless, show, tell, warn, write
 from parsheet.cli.views.figures import amount, plural, rounded
 from parsheet.cli.views.sheet import title
 from parsheet.cli.views.window import window_lines
@@ -28,11 +28,10 @@ class _Leaving(Exception):
 
 def _ask(prompt: str) -> str | None:
     """An answer, or None at the end of the input. Piped answers are echoed, so that the output reads as a dialogue."""
-    sys.stdout.write(harmless(prompt))
-    sys.stdout.flush()
+    write(harmless(prompt))
     answer = sys.stdin.readline()
     if not answer or not sys.stdin.isatty():
-        sys.stdout.write(harmless(answer.strip()) + "\n")
+        write(harmless(answer.strip()) + "\n")
     return answer.strip() if answer else None
 
 

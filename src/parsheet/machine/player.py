@@ -68,8 +68,6 @@ class Player:
         self.machine = Machine(program)
         self.generator = generator
         self.strategy = strategy
-        self.on_draw: Callable[[str, list[Value], Value], None] | None = None
-        """Told of each draw: the op's name, its arguments and its outcome."""
         self._reels: dict[Slot, list[list[tuple[Reel, list[int]]]]] = {}
 
     def round(self, ledger: Ledger | None = None) -> Ledger:
@@ -91,8 +89,6 @@ class Player:
                 raise machine.located(fault, frame) from None
             if op.name != "choose" and op.detail != UNCOUNTED:
                 ledger.draws += 1
-                if self.on_draw and op.name != "spin":
-                    self.on_draw(op.name, frame.args, outcome)
             frame.resume(outcome)
         raise machine.endless(frames, f"{MAX_FORKS:,} draws")
 

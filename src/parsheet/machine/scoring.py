@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import permutations
 from math import prod
 from typing import NamedTuple, TypeAlias
@@ -18,7 +19,8 @@ _Cell: TypeAlias = tuple[str, int]
 _Read: TypeAlias = Sequence[Sequence[_Cell]]
 
 
-class Win(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Win:
     """One pay. `wins` gives it before `times` and the bet, and a window has it with them."""
 
     kind: str
@@ -27,7 +29,7 @@ class Win(NamedTuple):
     places: frozenset[Place]
     line: int | None = None
     """From 1."""
-    base: Number = 0
+    base: Number = field(default=0, compare=False)
     """The amount without the multipliers of wilds and of the spin."""
 
     def __repr__(self) -> str:

@@ -1,7 +1,7 @@
 """A window as the rules see it: what it shows, what it won, and what it becomes when it tumbles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
 from parsheet.errors import GameError
@@ -137,7 +137,7 @@ class Window(Grid):
             _put_on_top(slot, cells, [*kept, *_fallen(slot.top.reel, top + len(slot.top.over), fresh, draw)])
             top = (top + fresh) % len(slot.top.reel.strip)
         landing = Landing(tuple(positions), landing.heights, top)
-        return _scored(terms, *_valued(slot, cells, draw), landing, removed=gone)
+        return scored(terms, *_valued(slot, cells, draw), landing, removed=gone)
 
 
 def _fallen(reel: Reel, position: int, count: int, draw: Sampler) -> list[_Cell]:
@@ -162,13 +162,13 @@ def _valued(slot: Slot, cells: list[list[_Cell]], draw: Sampler) -> tuple[Cells,
     return tuple(tuple(symbol for symbol, _ in reel) for reel in cells), values if any(map(any, values)) else ()
 
 
-def _scored(
+def scored(
     terms: Terms, cells: Cells, values: CellValues, landing: Landing | None, removed: frozenset[Place] | None = None
 ) -> Window:
     found = wins(terms.slot, cells, terms.lines, scatters=landing is not None and removed is None, values=values)
     in_coins = terms._replace(times=1)
     paid = tuple(
-        win._replace(amount=tidy(win.amount * terms.scale(win.kind)), base=tidy(win.base * in_coins.scale(win.kind)))
+        replace(win, amount=tidy(win.amount * terms.scale(win.kind)), base=tidy(win.base * in_coins.scale(win.kind)))
         for win in found
     )
     total, held = tidy(sum(win.amount for win in paid)), frozenset(terms.held.contents() if terms.held else ())
@@ -191,7 +191,7 @@ def spun(terms: Terms, landing: Landing | None, draw: Sampler = certain) -> Wind
             cause = f"the held cell at {(at, row)} is outside the window"
             raise GameError(f"{cause}: on this spin that reel's rows are 0 to {len(cells[at]) - 1}")
         cells[at][row] = cell
-    return _scored(terms, *_valued(slot, cells, draw), landing)
+    return scored(terms, *_valued(slot, cells, draw), landing)
 
 
 def shown(terms: Terms, given: Value) -> Window:
@@ -208,4 +208,4 @@ def shown(terms: Terms, given: Value) -> Window:
     for symbol in slot.values:
         if any(symbol in reel for reel in symbols):
             raise GameError(f"`show` cannot give {symbol!r} its values; keep such cells with spin(..., held=layer)")
-    return _scored(terms, symbols, (), None)
+    return scored(terms, symbols, (), None)

@@ -17,7 +17,8 @@ from parsheet.machine.player import Choice, Strategy
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.slot import Slot
 from parsheet.model.values import Number, brief, text, tidy
-from parsheet.report.formatting import amount
+from parsheet.report.cells import Cell
+from parsheet.report.formatting import amount, shown
 from parsheet.results import to_float
 from parsheet.rules.program import winner_mark
 from parsheet.rules.unit import MINE, MOVER, meter_cell
@@ -89,9 +90,9 @@ class Session:
             raise GameError("there is no choice to make")
         return self._strategy()(self._asked)
 
-    def running(self) -> float:
+    def running(self) -> Fraction:
         """The return so far; or the mean score, or the share of races won."""
-        return to_float(Fraction(self.won) / (self.staked or self.rounds))
+        return Fraction(self.won) / (self.staked or self.rounds)
 
     def _settle(self, ledger: Ledger) -> Message:
         self.rounds += 1
@@ -114,6 +115,9 @@ class Session:
                 gained = self.player.cell(meter_cell(name)) * jackpot.contribution * self.stake
                 kept.append((name, amount(tidy(jackpot.seed + gained))))
         totals = {"rounds": self.rounds, "staked": amount(self.staked), "won": amount(self.won)}
+        if self.rounds:
+            share = self.stake is not None or isinstance(self.subject, Race)
+            totals["soFar"] = shown(Cell(self.running(), "percent" if share else "decimal", digits=2 if share else 3))
         return {"credit": credit, **totals, "memory": kept}
 
     def _record(self, event: Event) -> None:
@@ -193,5 +197,5 @@ def step(draft: Draft, progress: Progress) -> Iterator[Message]:
             played = _current.play(request.get("answer"), many)
             if "choice" in played:
                 break
-            points.append((_current.rounds, _current.running()))
+            points.append((_current.rounds, to_float(_current.running())))
         yield played | {"points": points}

@@ -173,11 +173,10 @@ export function playView(draft, odds) {
 
   function showMeter() {
     if (!sitting?.meter) return;
-    const { credit, rounds, staked, won, memory } = sitting.meter;
+    const { credit, rounds, staked, won, memory, soFar = "–" } = sitting.meter;
     const { points, stake, race } = sitting;
-    const [level, running, percent] = [levelOf(odds.current), points.at(-1)?.[1], Boolean(stake || race)];
+    const [level, percent] = [levelOf(odds.current), Boolean(stake || race)];
     const name = race ? "Races won" : stake ? "Return" : "Mean score";
-    const soFar = running == null ? "–" : percent ? `${(100 * running).toFixed(2)}%` : running.toFixed(3);
     const dial = (title, value, below) => h("div.card", h("span.name", title), h("b", value), h("small", below));
     fill(
       meter,
