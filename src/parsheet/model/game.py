@@ -10,7 +10,7 @@ from parsheet.model.sources import Chance, Deck, Dice
 from parsheet.model.targets import Target
 from parsheet.model.values import Number, Value
 
-CAP_LABEL = "cap"
+CAP_LABEL = "(cap)"
 """The label under which what a round wins past its cap is taken back."""
 
 
