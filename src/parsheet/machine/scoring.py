@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import permutations
 from math import prod
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from parsheet.errors import GameError
@@ -69,19 +71,48 @@ class _Match(NamedTuple):
 
 
 def wins(slot: Slot, cells: Cells, lines: int, *, scatters: bool, values: CellValues = ()) -> Iterator[Win]:
-    read = [_as_read(slot, at, reel, values[at] if values else (0,) * len(reel)) for at, reel in enumerate(cells)]
+    read = [_as_read(slot, at, reel, values[at] if values else ()) for at, reel in enumerate(cells)]
     if slot.line_pays or slot.pattern_pays:
-        for line, rows in enumerate(slot.lines[:lines], 1):
-            yield from _line_win(slot, read, rows, line)
+        for line in _candidate_lines(slot, read, lines):
+            yield from _line_win(slot, read, slot.lines[line], line + 1)
     for name in slot.ways_pays:
-        yield from _ways_win(slot, read, name)
-    for name in slot.cluster_pays:
-        yield from _cluster_wins(slot, read, name)
+        if _may_run(slot, read, name):
+            yield from _ways_win(slot, read, name)
+    if slot.cluster_pays:
+        shown = Counter([symbol for reel in read for symbol, _ in reel])
+        for name, pays in slot.cluster_pays.items():
+            if sum(map(shown.__getitem__, slot.fitting(name))) >= min(pays):
+                yield from _cluster_wins(slot, read, name)
     for kind, table in (("count", slot.count_pays), ("scatter", slot.scatter_pays if scatters else {})):
         for name, pays in table.items():
-            places = places_of(cells, slot.members(name))
-            if amount := pay_for(pays, len(places)):
-                yield Win(kind, name, amount, places, base=amount)
+            members = slot.members(name)
+            if amount := pay_for(pays, sum(reel.count(each) for each in members for reel in cells)):
+                yield Win(kind, name, amount, places_of(cells, members), base=amount)
+
+
+def _candidate_lines(slot: Slot, cells: _Read, lines: int) -> Iterable[int]:
+    """The lines that may win. Where runs start at the left, most have no pay that their first cells all fit."""
+    if slot.pattern_pays or slot.direction != "left":
+        return range(lines)
+    fits, shortest = _line_fits(slot)
+    found = [-1] * lines
+    for reel, rows in zip(cells[:shortest], zip(*slot.lines[:lines], strict=True), strict=False):
+        masks = [fits.get(symbol, 0) for symbol, _ in reel]
+        found = [mask & masks[row] for mask, row in zip(found, rows, strict=True)]
+    return [line for line, mask in enumerate(found) if mask]
+
+
+@lru_cache(maxsize=256)
+def _line_fits(slot: Slot) -> tuple[dict[str, int], int]:
+    """For each symbol, a bit for each line pay that it fits; and the shortest run that pays."""
+    fitting = list(enumerate(map(slot.fitting, slot.line_pays)))
+    fits = {symbol: sum(1 << at for at, symbols in fitting if symbol in symbols) for symbol in slot.symbols}
+    return fits, min(map(min, slot.line_pays.values()))
+
+
+def _may_run(slot: Slot, cells: _Read, name: str) -> bool:
+    fitting, first = slot.fitting(name), cells[: min(slot.ways_pays[name])]
+    return slot.direction != "left" or not any(fitting.isdisjoint(map(itemgetter(0), reel)) for reel in first)
 
 
 def places_of(cells: Cells, symbols: frozenset[str]) -> frozenset[Place]:
@@ -90,9 +121,10 @@ def places_of(cells: Cells, symbols: frozenset[str]) -> frozenset[Place]:
     )
 
 
-def _as_read(slot: Slot, reel: int, symbols: Sequence[str], values: Sequence[Number]) -> list[_Cell]:
+@lru_cache(maxsize=8192)
+def _as_read(slot: Slot, reel: int, symbols: tuple[str, ...], values: tuple[Number, ...]) -> Sequence[_Cell]:
     """One reel, with its wilds' multipliers, and filled by a wild that expands."""
-    cells = [(each, _times(slot, each, reel, value)) for each, value in zip(symbols, values, strict=True)]
+    cells = [(each, _times(slot, each, reel, values[row] if values else 0)) for row, each in enumerate(symbols)]
     for name, wild in slot.wilds.items():
         if wild.expands and name in symbols:
             return [max(cell for cell in cells if cell[0] == name)] * len(cells)
@@ -144,7 +176,7 @@ def _stretches(slot: Slot, fits: Sequence[bool]) -> list[range]:
 def _line_win(slot: Slot, cells: _Read, rows: tuple[int, ...], line: int) -> Iterator[Win]:
     ends = []
     for reels in _readings(slot):
-        if best := _best_match(slot, [cells[reel][rows[reel]] for reel in reels]):
+        if best := _best_match(slot, tuple([cells[reel][rows[reel]] for reel in reels])):
             ends.append((best, frozenset((reels[at], rows[reels[at]]) for at in best.spots)))
     if len(ends) == 2 and all(match.spans for match, _ in ends):
         ends = [max(ends, key=lambda end: end[0].amount)]
@@ -154,7 +186,8 @@ def _line_win(slot: Slot, cells: _Read, rows: tuple[int, ...], line: int) -> Ite
         yield Win("line", ends[0][0].name, amount, places, line, base)
 
 
-def _best_match(slot: Slot, line: list[_Cell]) -> _Match | None:
+@lru_cache(maxsize=50_000)
+def _best_match(slot: Slot, line: tuple[_Cell, ...]) -> _Match | None:
     matches = [
         match
         for match in _matches(slot, line)
@@ -165,7 +198,7 @@ def _best_match(slot: Slot, line: list[_Cell]) -> _Match | None:
     return max(matches, key=lambda match: (match.amount, match.own), default=None)
 
 
-def _matches(slot: Slot, cells: list[_Cell]) -> Iterator[_Match]:
+def _matches(slot: Slot, cells: Sequence[_Cell]) -> Iterator[_Match]:
     line = [symbol for symbol, _ in cells]
 
     def match(name: str, pays: Number, wanted: dict[int, str], spans: bool) -> _Match:
@@ -176,6 +209,8 @@ def _matches(slot: Slot, cells: list[_Cell]) -> Iterator[_Match]:
 
     for name, pays in slot.line_pays.items():
         fitting = slot.fitting(name)
+        if line[0] not in fitting and slot.direction != "any":
+            continue
         for run in _stretches(slot, [symbol in fitting for symbol in line]):
             if length := listed(pays, len(run)):
                 yield match(name, pays[length], dict.fromkeys(run, name), len(run) == len(line))
@@ -244,14 +279,16 @@ def _ways(slot: Slot, reels: _Read, name: str) -> tuple[int, int]:
 
 def _cluster_wins(slot: Slot, cells: _Read, name: str) -> Iterator[Win]:
     members = slot.members(name)
-    unseen = _fitting(slot, cells, name)
-    while unseen:
+    unseen, smallest = _fitting(slot, cells, name), min(slot.cluster_pays[name])
+    while len(unseen) >= smallest:
         cluster = [min(unseen)]
         unseen.remove(cluster[0])
         for reel, row in cluster:
             touching = unseen & {(reel - 1, row), (reel + 1, row), (reel, row - 1), (reel, row + 1)}
             unseen -= touching
             cluster += touching
+        if len(cluster) < smallest:
+            continue
         held = [cells[reel][row] for reel, row in cluster]
         amount = pay_for(slot.cluster_pays[name], len(cluster))
         if amount and not all(symbol in slot.wilds for symbol, _ in held):

@@ -57,6 +57,8 @@ class Reel:
         return sum(weight for _, _, weight in self.stops)
 
     def shows(self, position: int, height: int) -> tuple[str, ...]:
+        if 0 <= position <= len(self.strip) - height:
+            return self.strip[position : position + height]
         return tuple(self.strip[(position + row) % len(self.strip)] for row in range(height))
 
 
