@@ -84,6 +84,7 @@ OPS: dict[str, Signature] = {
     "total": _op("source n without", "number", Effect.RANDOM | Effect.DECK),  # The sum of n outcomes.
     "pool": _op("source n without", "tuple", Effect.RANDOM | Effect.DECK),  # n outcomes, sorted.
     "odds": _op("p", "bool", Effect.RANDOM),
+    "settle": _op("value", "any", Effect.RANDOM),  # Lists a random sum. Only the exact engine's passes write it.
     "choose": _op("options", "any", Effect.CHOICE),
     "shuffle": _op("", "none", Effect.DECK),
     # Windows.
