@@ -111,7 +111,8 @@ class Explorer:
                     return False
                 position = graph.nodes[at].position
                 assert position
-                error.where = error.where or graph.program.where(position.op.line)
+                if error.where in (None, work.where):
+                    error.where = graph.program.where(position.op.line)
                 self.cut(at, self.table.abstraction.cuts.setdefault(position.site, error))
             except (GameError, *FAULTS) as fault:
                 raise self._explained(fault, at, exit_node) from None
