@@ -19,7 +19,8 @@ from parsheet.simulate.compiled.engine import Compiled
 
 def fussy(choice):
     """A strategy that depends on all that it is told."""
-    known = choice._replace(values=[each for each in choice.values if not hasattr(each, "tumble")])
+    seen = ("cells", "cell_values", "landing", "win", "lines", "paid")
+    known = choice._replace(values=[[getattr(each, part, each) for part in seen] for each in choice.values])
     return crc32(repr(known).encode()) % len(choice.options)
 
 
@@ -43,8 +44,10 @@ def outcome(engine, rounds):
     return tally, repr(end)
 
 
-def replays(job, rounds):
+def replays(job, rounds, may_fail=True):
     """Asserts that both engines agree, and gives how many rounds machine code left to the interpreter."""
     compiled = Compiled(job)
-    assert outcome(compiled, rounds) == outcome(Interpreted(job), rounds)
+    wanted = outcome(Interpreted(job), rounds)
+    assert may_fail or not isinstance(wanted, str), wanted
+    assert outcome(compiled, rounds) == wanted
     return compiled.replayed

@@ -1,5 +1,6 @@
 """Machine code and the interpreter give the same tally, memory and generator, or the same error."""
 
+from dataclasses import replace
 from itertools import product
 from random import Random
 from textwrap import indent
@@ -84,6 +85,23 @@ def test_every_use_of_a_window_stays_in_machine_code(rules):
     assert replays(job_in(text), 150) <= FEW
 
 
+@pytest.mark.parametrize("direction", ["left", "right", "both"])
+def test_plain_ways_on_tall_reels_and_their_large_totals(direction):
+    random, symbols = Random(3), "ABCDEFGHIJW"
+    main = {
+        "rows": 10,
+        "reels": [random.choices(symbols, k=40) for _ in range(5)],
+        "wilds": ["W"],
+        "direction": direction,
+    }
+    main["ways_pays"] = {
+        each: {n: random.randint(1, 50) / 2 for n in random.sample(range(1, 6), 3)} for each in symbols
+    }
+    keys = {"slots": {"main": main}, "plays": {"play": {"stake": 1, "cap": 4000}}}
+    job = job_in(random_games.written(keys, "def play():\n    spin(main)"))
+    assert replays(replace(job, measure=replace(job.measure, distribution=False)), 200, may_fail=False) <= FEW
+
+
 @pytest.mark.parametrize("smallest", range(1, 7))
 def test_no_cluster_is_missed_in_any_window_of_two_symbols(smallest):
     strip = list("AAAABAABBABABBBB")  # Every run of four, once.
@@ -117,6 +135,11 @@ def game(body, more=""):
         "memory.kept = ((draw(die) / 4, 'a'), (memory.kept or ((),))[0]); mark(memory.kept)",
         "wager(draw(die) / 2); pay(1.95 * draw(die)); pay(-draw(die) / 3, 'fee'); pay(0, 'never')",
         "a = draw(shoe)\nb = choose((a, 'x', (a, 1 / 2)))\nmark(f'{a} {b} {choose([draw(other), 4])} {a:>3}')",
+        "t = [(draw(die) - 2, draw((True, 1, 70))) for _ in range(9)]; p = (draw(die), 1)\n"
+        "mark([t.count((a, b)) + 10 * ((a, b) in t[3:]) for a in range(-1, 3) for b in (1, 70)])\n"
+        "mark((t.count(p), p in t))",
+        "a, b = (draw(die), (1, 'x')) if odds(1 / 2) else (True, (2,)); mark(a + 1); mark(b * 2 + b)",
+        "pay(draw(die) ** 9 / 4); wager(draw(die) // 6)",
         "mark(len([(n, draw(die)) for n in range(draw(die) * 9)]))",
         "total = 0\nfor _ in range(40): total = total * 1 + len([n for n in range(draw(die))])\npay(total)",
     ],

@@ -111,8 +111,9 @@ def test_an_ordinary_games_interval_stays_near_its_standard_error(name):
 
 def test_a_meter_counts_only_in_the_streams_that_can_win_it(shared):
     game = parsheet.load(shared / "acceptance/crossings/jackpot-in-one-of-two-leagues.yaml")
-    rtp = game.simulate(200_000, seed=1, workers=1).plays["pull"].rtp
-    assert rtp.low < 3 / 5 < rtp.high < 0.68
+    found = game.simulate(200_000, seed=1, workers=1).plays["pull"]
+    assert found.rtp.low < 3 / 5 < found.rtp.high < 0.68
+    assert "memory.league settles" in found.long_run_variance.reason
 
 
 def test_a_jackpot_that_is_won_once_and_for_all_does_not_pay_its_meter_for_ever(write):

@@ -22,7 +22,7 @@ from parsheet.simulate.schedule import Schedule
 from parsheet.simulate.serialization import Reader, written
 
 HELD = """
-slots: {main: {rows: 2, reels: [[A, B, A, C], [A, A, B, C]], line_pays: {A: {2: 3}}}}
+slots: {main: {rows: 2, reels: [[A, B, A, C], [A, A, B, C]], line_pays: {A: {2: 3}}, values: {B: die}}}
 chance: {coin: [0, 1], die: d6}
 tables: {prices: {a: 1/3}}
 memory: {window: null, things: [], source: null}
@@ -34,7 +34,7 @@ rules: |
       pay(draw(memory.source or coin) / 7, "drawn")
       memory.window = spin(main)
       memory.source = die if odds(1 / 2) else coin
-      memory.things = (prices, draw(coin) / 3, True, "text", 10**30)
+      memory.things = (prices, draw(coin) / 3, True, "text", 10**30, memory.window.only("B"), memory.window.wins)
       mark("seen")
 """
 GAMES = [("mills-dice", "come", 30_000_000), ("buckley-bones", None, 20_000_000), ("lobstermania", None, 15_000_000)]

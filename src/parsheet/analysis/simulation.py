@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from parsheet.model.game import Model, Play, Race
 from parsheet.results import PlayResult, RaceResult, Result
 from parsheet.rules.program import play_program, race_program
+from parsheet.runtime.budget import BUDGET
 from parsheet.runtime.cores import cores
 from parsheet.runtime.notices import Kind, Notice
 from parsheet.runtime.options import Options
@@ -82,16 +83,19 @@ def simulate(
     )
 
 
-def affordable_rounds(model: Model, subject: Play | Race, seconds: float, strategy: str | None = None) -> int:
+def affordable_rounds(
+    model: Model, subject: Play | Race, seconds: float, strategy: str | None = None, budget: float = BUDGET
+) -> int:
     """About how many rounds fit in some seconds of one ordinary core: 0 if a round is too long to play.
 
     The estimate counts the work of a few rounds and reads no clock, so it is the same on every machine.
+    `budget` is that for finding the best choices.
     """
-    return rounds_within(job_of(model, subject, strategy), seconds)
+    return rounds_within(job_of(model, subject, strategy, budget), seconds)
 
 
 @lru_cache(maxsize=4)
-def job_of(model: Model, subject: Play | Race, strategy: str | None = None) -> Job:
+def job_of(model: Model, subject: Play | Race, strategy: str | None = None, budget: float = BUDGET) -> Job:
     """What the engines play. The last few are kept, so that an estimate and a run share their machine code."""
     if isinstance(subject, Play):
         job = Job(play_program(model, subject, strategy=strategy), Measure(subject.stake, subject.cap))
@@ -101,7 +105,7 @@ def job_of(model: Model, subject: Play | Race, strategy: str | None = None) -> J
         return job
     from parsheet.exact import best_strategy
 
-    return replace(job, strategy=best_strategy(model, subject))
+    return replace(job, strategy=best_strategy(model, subject, budget))
 
 
 @dataclass
@@ -124,11 +128,11 @@ class Simulator:
         """Figures to test an analysis by, and warnings. After Ctrl-C, its `rounds` are fewer than were asked for."""
         if isinstance(subject, Race):
             return self.race(model, subject, rounds)
-        job = job_of(model, subject, self.options.strategy)
+        job = self._job(model, subject)
         return self.run(subject.name, job, rounds, lambda run: read_play(model, subject, run, for_a_test=True))
 
     def play(self, model: Model, play: Play, rounds: int) -> tuple[PlayResult, list[str]]:
-        job = job_of(model, play, self.options.strategy)
+        job = self._job(model, play)
         looked = False
 
         def read(run: Run) -> Reading[PlayResult]:
@@ -144,7 +148,7 @@ class Simulator:
         return self.run(play.name, job, rounds, read)
 
     def race(self, model: Model, race: Race, rounds: int) -> tuple[RaceResult, list[str]]:
-        return self.run(race.name, job_of(model, race, self.options.strategy), rounds, lambda run: read_race(race, run))
+        return self.run(race.name, self._job(model, race), rounds, lambda run: read_race(race, run))
 
     def run(self, name: str, job: Job, most: int, read: Callable[[Run], Reading[_Part]]) -> tuple[_Part, list[str]]:
         job = replace(job, measure=replace(job.measure, distribution=self.distribution))
@@ -190,6 +194,9 @@ class Simulator:
         finally:
             if kept:
                 kept.keep(name, schedule)
+
+    def _job(self, model: Model, subject: Play | Race) -> Job:
+        return job_of(model, subject, self.options.strategy, self.options.budget)
 
     def _engines(self, run: Run) -> Sequence[Runner]:
         if self.options.cluster is None:

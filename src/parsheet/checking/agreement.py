@@ -4,13 +4,16 @@ The usual test, so many standard errors, raises false alarms where a rare award 
 Here the variance is two parts the exact one and one part the sample's mean square about the exact mean. With that
 mixture the tails are Gaussian whatever the pays, because exp(x - x**2/6) <= 1 + x + x**2/3 for every x (an inequality
 of Delyon's). Seven standard errors are then passed by chance less than once in a hundred million tests.
+
+Where the analysis itself simulated a figure, by strata or by splitting, plain play is the check on that method. Its own
+error then counts too, as the longer arm of its interval tells it, and a simulated variance is taken at its highest.
 """
 
 from math import inf, sqrt
 from typing import NamedTuple
 
 from parsheet.model.game import Model
-from parsheet.results import Figure, PlayResult, RaceResult
+from parsheet.results import Z99, Figure, PlayResult, RaceResult
 
 SIGMAS = 7
 LOOSEST = 0.5
@@ -42,22 +45,25 @@ class Test(NamedTuple):
             assert isinstance(played, PlayResult)
             sampled = _variance(played)
         mean = float(self.figure)
+        own = max(mean - (self.figure.low or mean), (self.figure.high or mean) - mean) / Z99
         mixed = (2 * self.variance + sampled + (found - mean) ** 2 * bool(self.variance)) / 3
-        return SIGMAS * sqrt(mixed / rounds) + (self.figure.error or 0) + _ROUNDING * max(abs(mean), self.scale)
+        return SIGMAS * sqrt(mixed / rounds + own**2) + (self.figure.error or 0) + _ROUNDING * max(abs(mean), self.scale)
 
 
 def _is_known(figure: Figure | None) -> bool:
-    return figure is not None and figure.grade in ("exact", "numeric")
+    return figure is not None and figure.grade != "unknown"
 
 
-def _variance(play: PlayResult) -> float:
+def _variance(play: PlayResult, *, at_most: bool = False) -> float:
     """With memory, the larger of the two: a run is cut into streams, whose ends do not cancel as a long run's do."""
-    return max((each.value or 0) + (each.error or 0) for each in (play.variance, play.long_run_variance) if each)
+    figures = [each for each in (play.variance, play.long_run_variance) if each]
+    return max(((at_most and each.high) or each.value or 0) + (each.error or 0) for each in figures)
 
 
 def _chance(path: tuple[str | int, ...], figure: Figure) -> Test:
     chance = min(max(float(figure), 0), 1)
-    return Test(path, figure, chance * (1 - chance) + (figure.error or 0), chance, is_chance=True)
+    spread = min(figure.high or chance, 1) * (1 - (figure.low or chance)) + (figure.error or 0)
+    return Test(path, figure, spread, chance, is_chance=True)
 
 
 def settles(analysed: PlayResult | RaceResult, model: Model, rounds: int) -> bool:
@@ -75,19 +81,21 @@ def tests_of(analysed: PlayResult | RaceResult) -> tuple[list[Test], str]:
     """What a simulation could confirm, and why the chief figure is not among it, if it is not."""
     if isinstance(analysed, RaceResult):
         tests = [_chance(("wins", at), each) for at, each in enumerate(analysed.wins) if _is_known(each)]
-        return tests[:1] if len(analysed.wins) == 2 else tests, "" if tests else "its chances are not known exactly"
+        return tests[:1] if len(analysed.wins) == 2 else tests, "" if tests else "its chances are unknown"
     # The variance is of the net win in opening stakes, which only the house edge is the mean of once there are wagers.
     name = "mean" if analysed.stake is None else "house_edge" if analysed.mean_staked else "rtp"
     remembers = analysed.long_run_variance is not None or analysed.states is not None or bool(analysed.jackpots)
     variance = analysed.long_run_variance if remembers else analysed.variance
     tests, lacking = [], ""
     if not _is_known(figure := getattr(analysed, name)):
-        lacking = f"its {name} is {figure.grade}, so there is nothing exact to hold a simulation against"
+        lacking = f"its {name} is unknown, so there is nothing to hold a simulation against"
     elif variance is None or not _is_known(variance):
-        lacking = f"its variance is {variance.grade if variance else 'unknown'}, so a simulation cannot be judged"
+        lacking = "its variance is unknown, so a simulation cannot be judged"
     else:
         paid = sum(abs(label.mean.value or 0) for label in analysed.labels.values()) / float(analysed.stake or 1)
-        tests.append(Test((name,), figure, _variance(analysed), paid or abs(float(figure)), is_chance=False))
+        tests.append(Test((name,), figure, _variance(analysed, at_most=True), paid or abs(float(figure)), is_chance=False))
     if not remembers and _is_known(analysed.hit_rate):
         tests.append(_chance(("hit_rate",), analysed.hit_rate))
+    if not remembers and analysed.rounds and analysed.cap and _is_known(analysed.cap.chance):
+        tests.append(_chance(("cap", "chance"), analysed.cap.chance))
     return tests, lacking

@@ -24,11 +24,12 @@ Describe: TypeAlias = Callable[["Heap", Value], tuple[int, int] | None]
 
 
 class Struct(NamedTuple):
-    """How values of a type turn into a tuple of fields, and back. They are equal if and only if their fields are."""
+    """How a value is built from a tuple of fields, and back. They are equal if and only if their fields are."""
 
-    type: type
-    fields: Callable[[Value], tuple[Value, ...]]
     build: Callable[..., Value]
+    kind: type | None = None
+    """None for a struct that only machine code makes."""
+    fields: Callable[[Value], tuple[Value, ...]] = tuple
 
 
 class NoWord(Exception):
@@ -52,7 +53,7 @@ class Heap:
     def __init__(self, describers: Sequence[Describe], structs: Mapping[int, Struct]) -> None:
         self.structs = structs
         """By form."""
-        self.struct_forms = {each.type: form for form, each in structs.items()}
+        self.struct_forms = {each.kind: form for form, each in structs.items()}
         self.values: dict[int, Value] = {tagged_values.NONE: None, tagged_values.UNSET: UNSET}
         """The value of each word that is not a whole number."""
         self.details: dict[int, int] = {}

@@ -247,7 +247,7 @@ def zipped(columns: Tuple) -> int:
 @kernel
 def summed(value: int, total: int) -> int:
     if total & 7 > TUPLE:
-        bail()
+        return ask_more(pure("sum"), value, total)
     items = sequence(value)
     burn(items.size)
     for at in range(items.size):

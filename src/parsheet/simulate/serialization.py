@@ -8,6 +8,7 @@ from typing import Any
 from parsheet.machine.scoring import Win
 from parsheet.machine.window import Landing, Window
 from parsheet.model.game import CAP_LABEL
+from parsheet.model.layer import Layer
 from parsheet.model.values import Table, Value
 from parsheet.simulate.job import Job, Position
 from parsheet.simulate.runs import Run, Stream, Stretch
@@ -48,15 +49,36 @@ def _value(value: Value) -> Any:
     if isinstance(value, Table):
         return {"table": _value(tuple(value.items()))}
     if isinstance(value, Window):
-        wins = tuple((win.kind, win.name, win.amount, sorted(win.places)) for win in value.wins)
-        return {"window": _value((value.slot, value.lines, value.paid, value.cells, value.landing, value.win, wins))}
+        parts = (
+            value.slot,
+            value.lines,
+            value.paid,
+            value.cells,
+            value.landing,
+            value.win,
+            tuple(map(_parts, value.wins)),
+        )
+        return {"window": _value((*parts, value.cell_values))}
+    if isinstance(value, Layer):
+        return {"layer": _value((value.cells, value.cell_values, value.slot))}
+    if isinstance(value, Win):
+        return {"win": _value(_parts(value))}
     return {"named": value.name}
+
+
+def _parts(win: Win) -> tuple[Value, ...]:
+    return win.kind, win.name, win.amount, sorted(win.places), win.line
+
+
+def _win(kind: str, name: str, amount: Value, places: Value, line: int | None = None) -> Win:
+    return Win(kind, name, amount, frozenset(places), line)
 
 
 class Reader:
     def __init__(self, job: Job, seed: int) -> None:
         self.job, self.seed = job, seed
-        self.named = {each.name: each for each in job.program.constants() if hasattr(each, "name")}
+        constants = (each.slot if isinstance(each, Layer) else each for each in job.program.constants())
+        self.named = {each.name: each for each in constants if hasattr(each, "name")}
         self.renames_cap = job.measure.cap is not None and "cap" not in job.program.constants()
         """The first release booked what a cap takes as "cap", a label that is now left to the game."""
 
@@ -91,7 +113,11 @@ class Reader:
             case {"named": name}:
                 return self.named[name]
             case {"window": parts}:
-                slot, lines, paid, cells, landing, total, wins = self._value(parts)
-                wins = tuple(Win(kind, name, amount, frozenset(places)) for kind, name, amount, places in wins)
-                return Window(slot, lines, paid, cells, landing and Landing(*landing), total, wins)
+                slot, lines, paid, cells, landing, total, wins, *values = self._value(parts)
+                wins = tuple(_win(*each) for each in wins)
+                return Window(slot, lines, paid, cells, landing and Landing(*landing), total, wins, *values)
+            case {"layer": parts}:
+                return Layer(*self._value(parts))
+            case {"win": parts}:
+                return _win(*self._value(parts))
         return record

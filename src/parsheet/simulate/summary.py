@@ -5,14 +5,14 @@ from typing import Generic, TypeVar
 
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.values import Number
-from parsheet.results import Figure, PlayResult, RaceResult
+from parsheet.results import Figure, PlayResult, RaceResult, unknown
 from parsheet.simulate import warnings
 from parsheet.simulate.figures import play_result, race_result, widened
 from parsheet.simulate.intervals import Sample
 from parsheet.simulate.meters import Unpaid, unpaid
 from parsheet.simulate.runs import Run, Stream
 from parsheet.simulate.tally import Tally, added
-from parsheet.simulate.unseen import unseen
+from parsheet.simulate.unseen import Unseen, unseen
 
 _Part = TypeVar("_Part", PlayResult, RaceResult)
 _ALIKE_ROUNDS = 10**7
@@ -34,7 +34,8 @@ def _begun(run: Run) -> list[Stream]:
 def sample_of(run: Run) -> Sample:
     streams = [each.tally for each in _begun(run)]
     whole = added(run.job.measure, [run.tally, *streams])
-    return Sample(whole, streams, unseen(run.job, whole))
+    is_paired = run.job.block == 1  # Such runs are read for their differences, not their intervals.
+    return Sample(whole, streams, Unseen() if is_paired else unseen(run.job, whole))
 
 
 def read_race(race: Race, run: Run) -> Reading[RaceResult]:
@@ -51,11 +52,14 @@ def read_play(model: Model, play: Play, run: Run, *, for_a_test: bool = False) -
     result = play_result(sample, program.uses("wager"), {name: each.counted for name, each in meters.items()})
     for name, each in meters.items():
         result = _with_doubt(result, whole, name, each)
+    if split := list(warnings.classes(play.name, model, program, streams)):
+        result = replace(result, long_run_variance=unknown(split[0]))
     rare, alike = list(warnings.rare_awards(play.name, program, whole)), list(warnings.sameness(play.name, whole))
     found = [
         *warnings.arrangements(program),
         *warnings.generosity(play.name, result),
         *(rare or alike),
+        *split,
         *warnings.unsettled(play.name, model, program, streams),
         *warnings.young_meters(play.name, model, program, whole, len(streams)),
     ]

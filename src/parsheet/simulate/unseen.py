@@ -19,7 +19,8 @@ from parsheet.simulate.job import Job
 from parsheet.simulate.rare_outcomes import witnesses
 from parsheet.simulate.tally import Account, Tally
 
-_WORK = 8000
+_WORK, _FEW = 8000, 500
+"""A run of few rounds gets a tenth of the work, so that the search costs no more than the run."""
 _NEGLIGIBLE = Fraction(1, 100)
 """Of the mean's standard error."""
 
@@ -44,7 +45,7 @@ def unseen(job: Job, whole: Tally) -> Unseen:
     if not whole.draws and not program.remembers:
         return Unseen()
     found, unbounded = [each for each in awards(program) if each.label != CAP_LABEL or each.most > 0], None
-    for ledger, weight in witnesses(job, program.memory, _WORK):
+    for ledger, weight in witnesses(job, program.memory, _WORK if whole.rounds > _FEW else _WORK // 10):
         if (weight * ledger.total * whole.rounds) ** 2 > _NEGLIGIBLE**2 * scatter:
             found += [Award(label, paid, paid) for label, (paid, _) in ledger.pays.items() if label != CAP_LABEL]
             found.append(Award(None, ledger.total - ledger.wagered, ledger.total))

@@ -1,8 +1,9 @@
 """Says when a run's figures should not be taken at their word."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from math import ceil, floor, log10
+from math import ceil, factorial, floor, log10, prod
 
 from parsheet.model.game import Model
 from parsheet.model.values import Number, brief
@@ -18,6 +19,7 @@ from parsheet.simulate.tally import Tally
 _ROUNDS_PER_SKEW = 100
 """A mean is near enough to normal, out to its 99% points, after this many rounds times the squared skewness."""
 _HITS_PER_STREAM = 20
+_LUCK = 10_000
 
 
 def arrangements(program: Program) -> Iterator[str]:
@@ -72,6 +74,19 @@ def unsettled(name: str, model: Model, program: Program, streams: Sequence[Strea
                 f"memory.{called} was still {'rising' if rose > fell else 'falling'} when the run of {name!r} ended, "
                 "so its figures may not be those of the long run; play more rounds",
             )
+
+
+def classes(name: str, model: Model, program: Program, streams: Sequence[Stream]) -> Iterator[str]:
+    """A cell that differs between the streams, and that each ends as it began more surely than luck would have it."""
+    for cell, called in enumerate(program.memory_names):
+        ends = [(each.first.memory[cell], each.position.memory[cell]) for each in streams if each.first]
+        if called in model.memory and all(first == last for first, last in ends):
+            alike = prod(map(factorial, Counter(first for first, _ in ends).values()))
+            if factorial(len(ends)) > _LUCK * alike:
+                yield (
+                    f"memory.{called} settles on different values in different runs of {name!r} and stays there, "
+                    "so the figures are an average over those, and no one long run has them"
+                )
 
 
 def _size(value: object) -> Number:

@@ -1,12 +1,11 @@
-"""The backend of the forks, but for `spin`: draws, pools, odds and choices."""
+"""The backend of draws, pools and odds."""
 
 from fractions import Fraction
 from functools import cache, partial
 from itertools import accumulate, product
 
 from parsheet.errors import GameError
-from parsheet.machine.draws import options
-from parsheet.machine.player import SMALL_DIE, Choice, Strategy, dice_in_a_word
+from parsheet.machine.player import SMALL_DIE, dice_in_a_word
 from parsheet.model.sources import Chance, Deck, Dice
 from parsheet.model.values import Value, tidy
 from parsheet.native.heap import Heap
@@ -18,7 +17,6 @@ from parsheet.native.kernel import (
     Words,
     bail,
     below,
-    cell,
     high_product,
     inline,
     kernel,
@@ -46,7 +44,7 @@ from parsheet.native.tagged_values import (
     new_tuple,
     whole,
 )
-from parsheet.native.tuples import contains, index
+from parsheet.native.tuples import contains
 from parsheet.native.type_inference import WHOLE, items, only
 from parsheet.rules.ir import UNCOUNTED, Program
 from parsheet.rules.operations import MAX_LENGTH
@@ -348,21 +346,16 @@ def count_fork(*, counted: bool) -> None:
         Draws.uncounted += 1
 
 
-@inline
-def _decks_left() -> int:
-    return Draws.decks
-
-
 class Forks:
-    def __init__(self, program: Program, strategy: Strategy | None) -> None:
-        self.program, self.strategy = program, strategy
+    def __init__(self, program: Program) -> None:
+        self.program = program
         self.places: dict[Deck, int] = {}
         for deck in filter(_is_countable, program.decks):
             self.places[deck] = sum(1 + len(each.cards) for each in self.places)
 
     @property
     def backend(self) -> Backend:
-        writers = dict.fromkeys(DRAWS, self._draw) | {"odds": self._odds, "choose": self._choose}
+        writers = dict.fromkeys(DRAWS, self._draw) | {"odds": self._odds}
         counting = {name: _counting(writer) for name, writer in writers.items()}
         return Backend({"shuffle": shuffle}, counting, self.describe)
 
@@ -423,24 +416,10 @@ class Forks:
             return site.call(_fixed_odds, (chance.numerator << 64) // chance.denominator)
         return site.apply(_odds)
 
-    def _choose(self, site: Site) -> str:
-        name, pc, strategy, program = site.function.name, site.pc, self.strategy, self.program
-        if strategy is None or len(self.places) < len(program.decks):
-            return site.call(bail)
-
-        def chosen(values: Value, memory: Value, left: Value, given: Value) -> int:
-            decks = tuple(left[at + 1 : at + 1 + len(deck.cards)] for deck, at in self.places.items())
-            return int(strategy(Choice(name, pc, values, memory, decks, options(given))))
-
-        values = site.tuple_of([site.register(each) for each in site.function.live[pc]])
-        memory = site.tuple_of([site.call(cell, at) for at in range(len(program.memory))])
-        decks = site.call(_decks_left) if program.decks else str(NONE)
-        return site.call(index, site.args[0], site.ask(chosen, values, memory, decks, site.args[0]))
-
 
 def _counting(writer: Writer) -> Writer:
     def write(site: Site) -> str:
-        site.call(count_fork, counted=site.op.name != "choose" and site.op.detail != UNCOUNTED)
+        site.call(count_fork, counted=site.op.detail != UNCOUNTED)
         return writer(site)
 
     return write

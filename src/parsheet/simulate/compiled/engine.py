@@ -17,6 +17,7 @@ from parsheet.native.python_calls import Memo
 from parsheet.native.tagged_values import FUEL, Run, begin, new_tuple
 from parsheet.native.type_inference import OBJECTS, RATIOS, TUPLES, WINDOWS
 from parsheet.rules.ir import UNCOUNTED, Program
+from parsheet.simulate.compiled.choices import choices
 from parsheet.simulate.compiled.draws import Draws, Forks, batch_sizes, full_decks, shuffle
 from parsheet.simulate.compiled.generator import State, start_stream
 from parsheet.simulate.compiled.ledger import LARGEST_ROUND, MOST_ROUNDS, Book, Names, Sums, close, discard
@@ -110,10 +111,10 @@ class _SharedCode:
 
     def __init__(self, program: Program, strategy: Strategy | None, block: int) -> None:
         self.names = Names(program)
-        queries = Queries(program)
+        forks, queries = Forks(program), Queries(program)
         self.windows = Windows(program, self.names, queries)
-        backends = (Forks(program, strategy), self.names, self.windows, queries)
-        self.code = code = Code(program, [*(each.backend for each in backends), WINS])
+        backends = [each.backend for each in (forks, self.names, self.windows, queries)]
+        self.code = code = Code(program, [*backends, choices(forks, strategy), WINS])
         self.windows.fill(Context(code))
         self.draws = {
             "full_decks": code.heap.word(full_decks(program)),

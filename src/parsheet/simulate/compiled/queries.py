@@ -160,7 +160,7 @@ class Queries:
         if self._has_layers:
             kernels |= {"add": layers.add, "len": layers.length}
             writers |= {"count": self._count, "layer": self._layer, "drawn_layer": self._layer}
-        return Backend(kernels, writers, structs={LAYER: Struct(Layer, self._fields, self._layer_of)})
+        return Backend(kernels, writers, structs={LAYER: Struct(self._layer_of, Layer, self._fields)})
 
     def _mask(self, symbols: Iterable[str]) -> int:
         return sum(1 << self.symbols.index(each) for each in set(symbols))

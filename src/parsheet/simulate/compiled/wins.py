@@ -76,5 +76,5 @@ def _win(kind: str, symbol: str, line: int | None, _: int, places: Value, pay: V
 
 
 WINS = Backend(
-    {"wins": _wins}, {f"win_{name}": _write_field for name in WIN_FIELDS}, structs={WIN: Struct(Win, _fields, _win)}
+    {"wins": _wins}, {f"win_{name}": _write_field for name in WIN_FIELDS}, structs={WIN: Struct(_win, Win, _fields)}
 )
