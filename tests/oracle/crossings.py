@@ -1,7 +1,8 @@
-"""Tiny random games in which given features meet. A seed fixes a game, and the seeds go through the pairs in turn."""
+"""Tiny random games in which given features meet. A seed fixes a game, and the seeds go through the pairs."""
 
 import json
 import re
+from functools import cache
 from random import Random
 
 from oracle import tiny_slots
@@ -14,6 +15,7 @@ FORBIDDEN = {frozenset(("races", each)) for each in ("wagers", "progressives", "
 """The pairs that the language refuses."""
 _ENDLESS = ("loops", "retriggers", "recursion", "running totals", "growing multipliers", "walking wilds")
 _COSTLY = (*_ENDLESS, "explosions", "progressives", "races", "sticky wilds", "hold and win", "collectors")
+_WITHOUT_SLOTS = [each for each, pieces in FRAGMENTS.items() if not re.search("SLOT|<S>", "".join(pieces))] + [*_TERMS]
 _SOURCES = {
     "die": ["d2", "d3"],
     "loaded": [{0: 2, 1: 1, 2: 1}, {0: 1, 2: 3}],
@@ -23,17 +25,25 @@ _SOURCES = {
 }
 
 
+@cache
+def _open_to(features, is_odd):
+    """Every second game leaves out the features of slots, which take the longest and have the most pairs."""
+    return [each for each in features if not is_odd or each in _WITHOUT_SLOTS]
+
+
 def pair_of(seed, features=FEATURES):
-    apart, at = divmod(seed % (len(features) * (len(features) // 2)), len(features))
+    features = _open_to(features, seed % 2)
+    apart, at = divmod(seed // 2 % (len(features) * (len(features) // 2)), len(features))
     return [features[at], features[(at + apart + 1) % len(features)]]
 
 
 def game(seed, features=FEATURES):
-    """The text of a game, and its features: a pair, and up to two more unless the pair is forbidden."""
+    """The text of a game, and its features: a pair, and some more unless the pair is forbidden."""
     random, wanted = Random(seed), pair_of(seed, features)
-    for each in random.sample(features, random.choice([0, 1, 1, 2, 2]) * (set(wanted) not in FORBIDDEN)):
-        is_too_costly = each in _COSTLY and any(other in _COSTLY for other in wanted) and random.random() < 0.8
-        if each not in wanted and not is_too_costly and all({each, other} not in FORBIDDEN for other in wanted):
+    more = random.choice([0, 1, 1, 2] if seed % 2 else [1, 3, 4, 4]) * (set(wanted) not in FORBIDDEN)
+    for each in random.sample(_open_to(features, seed % 2), more):
+        is_costly = each in _COSTLY and random.random() < (0.9 if any(e in _COSTLY for e in wanted) else 0.5)
+        if each not in wanted and not is_costly and all({each, other} not in FORBIDDEN for other in wanted):
             wanted.append(each)
     return _Writer(random, wanted).text(), wanted
 
@@ -70,7 +80,7 @@ class _Writer:
 
     def _spins(self):
         """Shares out the features between the slots, and gives a piece to each slot that none spins yet."""
-        spinning = [each for each in self.wanted if _spins(each)]
+        spinning = [each for each in self.wanted if each in FRAGMENTS and each not in _WITHOUT_SLOTS]
         for each in [*spinning, *(each for each in self.wanted if each in tiny_slots.KEYS)]:
             (self.main if tiny_slots.fits(each, self.main) else self.side).append(each)
         keyed = [(slot, [e for e in getattr(self, slot) if e in tiny_slots.KEYS]) for slot in ("main", "side")]
@@ -189,10 +199,6 @@ class _Writer:
             race = {"turn": "play", "players": players, "target": random.randint(1 + (players < 3), 5 - players)}
             return keys | {"races": {"game": race | ({"cap": terms["cap"]} if has("caps") else {})}}
         return keys | {"plays": {"play": terms}}
-
-
-def _spins(feature):
-    return any("<S>" in each or "SLOT" in each for each in FRAGMENTS.get(feature, ()))
 
 
 def _indented(lines):

@@ -275,16 +275,21 @@ pay($total<| * 2|, "sum">)  #
 $total = <X>
 while <R>:
     $total += <1|<X>|draw(die)>
-    BODY
 pay($total<| * 2|, "sum">)  #
+BODY
+---
+$total = 1
+while <R>:
+    $total += <1|<X>>
+    BODY
+pay($total)  #
 ---
 $total, $left = 0, 1
 while $left:
     $total += <X>
     $left += <R> - 1
 BODY
-if <C>:
-    pay($total, "sum")  #
+pay(<$total|$total|$total * <C>>, "sum")  #
 """,
     "growing multipliers": """
 $left, $times = <1|2>, 1

@@ -13,6 +13,7 @@ import sys
 import time
 import traceback
 from collections import Counter
+from functools import partial
 from itertools import combinations, count
 from pathlib import Path
 from random import Random
@@ -23,7 +24,7 @@ from oracle.trials import Trial
 
 KINDS = "draws faults choices memories races slots pools cards windows loops counters exploding"
 """The makers of `random_games`, which use more of the language than `crossings` and fewer features at once."""
-MOST_PATHS = 500
+MOST_PATHS = 400
 
 
 def tried(seed, compiled=0.0, share=1.0, features=crossings.FEATURES):
@@ -80,8 +81,8 @@ def _seeds(args, score, first):
         if score.outcomes["agreed"] >= args.games or (not args.log and seed >= first + args.games):
             break
         yield seed
-    for later in range(seed, seed + 20 * args.least * len(crossings.FEATURES) ** 2 // 2):
-        if score.pairs[frozenset(crossings.pair_of(later))] < args.least:
+    for later in range(seed, seed + 20 * args.least * len(args.features) ** 2):
+        if score.pairs[frozenset(crossings.pair_of(later, args.features))] < args.least:
             yield later
 
 
@@ -91,18 +92,22 @@ def main():
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--log", type=Path)
     parser.add_argument("--least", type=int, default=0, help="go on until each pair has met this often")
-    parser.add_argument("--compiled", type=float, default=0.004, help="the share also played in machine code")
-    parser.add_argument("--share", type=float, default=0.2, help="the share for the interpreter and for short cuts")
+    parser.add_argument("--compiled", type=float, default=0.003, help="the share also played in machine code")
+    parser.add_argument("--share", type=float, default=0.15, help="the share for the interpreter and for short cuts")
+    parser.add_argument("--without", default="", help="features to leave out, which changes the game of each seed")
     parser.add_argument("--language", action="store_true", help="games that use the whole language, not pairs")
     args = parser.parse_args()
+    args.features = tuple(each for each in crossings.FEATURES if each not in args.without.split(","))
+    attempt = _of_a_kind if args.language else partial(tried, features=args.features)
     score, first = Score(), args.first
+    gc.set_threshold(200_000)
     for line in args.log.read_text().splitlines() if args.log and args.log.exists() else ():
         seed, outcome, *lists = line.split("\t")
         score.add(outcome, *(filter(None, each.split(",")) for each in lists))
         first = max(first, int(seed) + 1)
     for done, seed in enumerate(_seeds(args, score, first), 1):
         try:
-            outcome, *lists = (_of_a_kind if args.language else tried)(seed, args.compiled, args.share)
+            outcome, *lists = attempt(seed, args.compiled, args.share)
         except Exception:
             print(f"# FAILED: {seed}\n{traceback.format_exc(limit=-3)}", flush=True)
             outcome, *lists = "failed", [], []

@@ -53,7 +53,11 @@ THRESHOLDS = {
 """The exact engine keeps some methods for large games. These settings make it use them on small ones."""
 
 
-_SOON = {"statespace.refinement.GLANCE": 60, "statespace.refinement.FIRST_LOOK": 200}
+_SOON = {
+    "statespace.refinement.GLANCE": 50,
+    "statespace.refinement.FIRST_LOOK": 150,
+    "statespace.refinement.NODES_PER_SECOND": 1000,
+}
 """So that a tiny game with no last state is given up as such in milliseconds."""
 _SHORT_WARM_UP = {"runs.LEAST_WARM_UP": 1}
 _INTERPRETING = _SHORT_WARM_UP | {"engines.can_compile": lambda: False}
