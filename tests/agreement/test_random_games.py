@@ -1,11 +1,29 @@
 """On small random games, every engine agrees with the oracle. `oracle.search` is the long mode."""
 
+from itertools import combinations, count, islice
+
 import pytest
 from hypothesis import reject
-from oracle import random_games
-from oracle.paths import TooLarge
-from oracle.search import KINDS
+from oracle import crossings, random_games
+from oracle.chains import TooLarge
+from oracle.search import KINDS, Score, tried
 from oracle.trials import Trial
+
+PAIRS = [frozenset(pair) for pair in combinations(crossings.FEATURES, 2)]
+
+
+def test_every_pair_of_features_meets_in_a_game_that_is_compared_or_is_refused_if_it_is_forbidden():
+    score = Score()
+    for seed in islice(count(0, 2), 30 * len(PAIRS)):
+        if not score.pairs[frozenset(crossings.pair_of(seed))]:
+            score.add(*tried(seed, compiled=0.01, share=0.5))
+    assert [sorted(pair) for pair in PAIRS if not score.pairs[pair]] == []
+    assert score.outcomes["forbidden"] == len(crossings.FORBIDDEN)
+
+
+def test_games_without_slots():
+    outcomes = [tried(seed, compiled=0.01, share=0.5)[0] for seed in range(1, 500, 2)]
+    assert outcomes.count("agreed") > len(outcomes) * 2 / 3
 
 
 @pytest.mark.parametrize("kind", KINDS.split())
@@ -13,7 +31,7 @@ from oracle.trials import Trial
 def test_every_engine_agrees_with_the_oracle(kind, compiled, count):
     def agrees(text):
         try:
-            assert Trial(text, 1000).run(compiled).startswith(("agreed", "refused", "out of reach"))
+            assert Trial(text, 1000).run(compiled) in ("agreed", "refused", "out of reach")
         except TooLarge:
             reject()
 

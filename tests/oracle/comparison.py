@@ -2,6 +2,7 @@
 
 from dataclasses import is_dataclass
 from fractions import Fraction
+from itertools import pairwise
 from math import exp, inf, lgamma, log
 
 from oracle.figures import BANDS
@@ -134,8 +135,11 @@ def misplayed(result, wanted):
             if isinstance(known, int | str | Fraction) and isinstance(value, int | str | Fraction) and known != value:
                 return False
         pairs = [each for each in zip(found.values, true.values, strict=True) if each[0].grade in _CLAIMS]
-        offset = pairs[0][0].value - pairs[0][1] if pairs and wanted.has_offset else 0
-        return all(_holds(figure, value + offset, wanted.slack) for figure, value in pairs)
+        if not wanted.has_offset:
+            return all(_holds(figure, value, wanted.slack) for figure, value in pairs)
+        # Options that lead to long runs with different means differ by no finite amount.
+        gaps = [(a.value - b.value, x - y, (a.error or 0) + (b.error or 0)) for (a, x), (b, y) in pairwise(pairs)]
+        return all(abs(gap - true) <= 1e-7 + error or abs(true) > 1e9 for gap, true, error in gaps)
 
     decisions = list(result.strategy)
     matches = [(at, true) for at, each in enumerate(decisions) for true in wanted.decisions if alike(each, true)]

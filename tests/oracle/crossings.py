@@ -171,6 +171,7 @@ class _Writer:
     def _keys(self, rules):
         random, has = self.random, self.has
         used = {name: random.choice(each) for name, each in _SOURCES.items() if re.search(rf"\b{name}\b(?!\")", rules)}
+        used |= {"twin": used["shoe"]} if "twin" in rules else {}  # A chance with the same weights as the deck.
         decks = {name: used.pop(name) for name in ("shoe", "cards") if name in used}
         slots = {
             name: tiny_slots.slot(random, getattr(self, name), used)
@@ -183,7 +184,7 @@ class _Writer:
         jackpots = {}
         if has("progressives"):
             share = random.choice([1, 1, 1, 0.5, 0]) / terms["stake"] / (1 + (terms["stake"] == 1))
-            jackpots["Grand"] = {"seed": random.choice([0, 1, 3, 5, 8]), "contribution": share}
+            jackpots["Grand"] = {"seed": random.choice([0, 1, 3, 5, 5]), "contribution": share}
         if has("must-hit-by"):
             seed, share = random.choice([0, 1, 3, 6]), 0.5 / max(1, terms["stake"] // 2)
             jackpots["Mystery"] = {
@@ -193,7 +194,8 @@ class _Writer:
             }
         if has("caps"):
             terms["cap"] = random.choice([1, 1, 2, 2, 3, 1.5] + [5, 7] * bool(jackpots))
-        keys = {"chance": used, "decks": decks, "slots": slots, "memory": memory, "jackpots": jackpots}
+        keys = {"params": {"offer": False} if "offer" in rules else {}}
+        keys |= {"chance": used, "decks": decks, "slots": slots, "memory": memory, "jackpots": jackpots}
         if has("races"):
             players = 2 if "choose(" in rules else random.choice([1, 2, 2, 3])
             race = {"turn": "play", "players": players, "target": random.randint(1 + (players < 3), 5 - players)}

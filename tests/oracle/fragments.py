@@ -55,6 +55,10 @@ while $u < 4 and choose(("hold", "roll")) == "roll":  #
 pay($u)
 ---
 seen = <X>
+if offer and choose((True, False)):
+    pay(1)
+---
+seen = <X>
 if choose(("stop", "go")) == "go":  #
     BODY
     <P>
@@ -94,6 +98,11 @@ def $pairs(source):
     return pool(source, <2|3>).count(<1|2>)  #
 $v = $pairs(SOURCE if <C> else <die|loaded>)
 <P>
+---
+def $pairs(source):
+    return pool(source, 2).count(2)  #
+$v = $pairs(<shoe if odds(1 / 2) else twin|twin if odds(1 / 2) else shoe>)
+pay($v * $v)
 ---
 $v = <max|sum|min>(pool(SOURCE, 1 + <X> % 2))  #
 <P>
@@ -163,6 +172,10 @@ for _ in range(2):
         jackpot("Grand")  #
 ---
 jackpot("Grand")  #
+---
+if odds(3 / 4):
+    jackpot("Grand")  #
+    pay(-<2|4>, "fee")
 """,
     "wagers": """
 if <C>:
@@ -205,6 +218,12 @@ while True:
     if not <R>:  #
         break
 <P>
+---
+$win, $steps = 1, 0
+while $steps < <3|6> and odds(1 / 3):
+    $win, $steps = 2 * $win, $steps + 1  #
+BODY
+pay($win)
 ---
 for $v in range(<2|<X> % 3>):
     BODY
@@ -327,7 +346,7 @@ while $w.win:
 $v = <Q>
 <P>
 ---
-$w = <S>.tumble(also=<"S"|("S", "B")>)  #
+$w = <S>.tumble(also=<"S"|("S", "A")>)  #
 $v = <Q>
 if $v:
     BODY

@@ -59,6 +59,7 @@ _SOON = {
     "statespace.refinement.NODES_PER_SECOND": 1000,
 }
 """So that a tiny game with no last state is given up as such in milliseconds."""
+_NO_LONGER = {"statespace.refinement.NODES_PER_SECOND": 1}
 _SHORT_WARM_UP = {"runs.LEAST_WARM_UP": 1}
 _INTERPRETING = _SHORT_WARM_UP | {"engines.can_compile": lambda: False}
 
@@ -117,8 +118,9 @@ class Trial:
         reached = self.analysis()
         if reached and (compiled or self.random.random() < share):
             self.short_cuts(compiled)
-        # With no best strategy, a game cannot be played either.
-        if reached or self.strategy or "choose(" not in self.text:
+        # With no best strategy a game may be refused, but not played in some other way.
+        is_unsolved = not reached and not self.strategy and "choose(" in self.text
+        with _patched("exact", _NO_LONGER if is_unsolved else {}), suppress(*[OutOfReach] * is_unsolved):
             if compiled or self.random.random() < share:
                 self.interpreter()
             if compiled:
