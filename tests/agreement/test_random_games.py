@@ -14,7 +14,7 @@ PAIRS = [frozenset(pair) for pair in combinations(crossings.FEATURES, 2)]
 
 def test_every_pair_of_features_meets_in_a_game_that_is_compared_or_is_refused_if_it_is_forbidden():
     score = Score()
-    for seed in islice(count(0, 2), 30 * len(PAIRS)):
+    for seed in islice(count(0, crossings.STRIDE), 30 * len(PAIRS)):
         if not score.pairs[frozenset(crossings.pair_of(seed))]:
             score.add(*tried(seed, compiled=0.01, share=0.5))
     assert [sorted(pair) for pair in PAIRS if not score.pairs[pair]] == []
@@ -22,7 +22,7 @@ def test_every_pair_of_features_meets_in_a_game_that_is_compared_or_is_refused_i
 
 
 def test_games_without_slots():
-    outcomes = [tried(seed, compiled=0.01, share=0.5)[0] for seed in range(1, 500, 2)]
+    outcomes = [tried(seed, compiled=0.01, share=0.5)[0] for seed in range(300) if seed % crossings.STRIDE]
     assert outcomes.count("agreed") > len(outcomes) * 2 / 3
 
 

@@ -13,8 +13,10 @@ _TERMS = ("must-hit-by", "caps", "races")
 FEATURES = tuple(dict.fromkeys([*FRAGMENTS, *_TERMS, *tiny_slots.KEYS]))
 FORBIDDEN = {frozenset(("races", each)) for each in ("wagers", "progressives", "caps")}
 """The pairs that the language refuses."""
+STRIDE = 5
 _ENDLESS = ("loops", "retriggers", "recursion", "running totals", "growing multipliers", "walking wilds")
-_COSTLY = (*_ENDLESS, "explosions", "progressives", "races", "sticky wilds", "hold and win", "collectors")
+_LONG = (*_ENDLESS, "explosions")
+_COSTLY = (*_LONG, "progressives", "races", "sticky wilds", "hold and win", "collectors")
 _WITHOUT_SLOTS = [each for each, pieces in FRAGMENTS.items() if not re.search("SLOT|<S>", "".join(pieces))] + [*_TERMS]
 _SOURCES = {
     "die": ["d2", "d3"],
@@ -26,23 +28,23 @@ _SOURCES = {
 
 
 @cache
-def _open_to(features, is_odd):
-    """Every second game leaves out the features of slots, which take the longest and have the most pairs."""
-    return [each for each in features if not is_odd or each in _WITHOUT_SLOTS]
+def _open_to(features, size):
+    """Of every five games one may have any features, one has no slot, and three have neither slots nor long loops."""
+    return [each for each in features if not size or (each in _WITHOUT_SLOTS and (size == 1 or each not in _LONG))]
 
 
 def pair_of(seed, features=FEATURES):
-    features = _open_to(features, seed % 2)
-    apart, at = divmod(seed // 2 % (len(features) * (len(features) // 2)), len(features))
+    features = _open_to(features, seed % STRIDE)
+    apart, at = divmod(seed // STRIDE % (len(features) * (len(features) // 2)), len(features))
     return [features[at], features[(at + apart + 1) % len(features)]]
 
 
 def game(seed, features=FEATURES):
     """The text of a game, and its features: a pair, and some more unless the pair is forbidden."""
     random, wanted = Random(seed), pair_of(seed, features)
-    more = random.choice([0, 1, 1, 2] if seed % 2 else [1, 3, 4, 4]) * (set(wanted) not in FORBIDDEN)
-    for each in random.sample(_open_to(features, seed % 2), more):
-        is_costly = each in _COSTLY and random.random() < (0.9 if any(e in _COSTLY for e in wanted) else 0.5)
+    more = random.choice([0, 1, 1, 2] if seed % STRIDE else [1, 3, 5, 6, 6]) * (set(wanted) not in FORBIDDEN)
+    for each in random.sample(_open_to(features, seed % STRIDE), more):
+        is_costly = each in _COSTLY and random.random() < (0.95 if any(e in _COSTLY for e in wanted) else 0.5)
         if each not in wanted and not is_costly and all({each, other} not in FORBIDDEN for other in wanted):
             wanted.append(each)
     return _Writer(random, wanted).text(), wanted

@@ -11,5 +11,6 @@ _folder = cache(TemporaryDirectory)
 
 def loaded(text, load=parsheet.load):
     path = Path(_folder().name, "game.yaml")
+    path.unlink(missing_ok=True)  # A new file is written sooner than an old one is replaced.
     path.write_text(text, encoding="utf-8")
     return load(str(path))

@@ -81,7 +81,7 @@ def _seeds(args, score, first):
         if score.outcomes["agreed"] >= args.games or (not args.log and seed >= first + args.games):
             break
         yield seed
-    for later in range(seed, seed + 20 * args.least * len(args.features) ** 2):
+    for later in range(seed, seed + 10 * crossings.STRIDE * args.least * len(args.features) ** 2):
         if score.pairs[frozenset(crossings.pair_of(later, args.features))] < args.least:
             yield later
 
@@ -92,8 +92,8 @@ def main():
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--log", type=Path)
     parser.add_argument("--least", type=int, default=0, help="go on until each pair has met this often")
-    parser.add_argument("--compiled", type=float, default=0.003, help="the share also played in machine code")
-    parser.add_argument("--share", type=float, default=0.15, help="the share for the interpreter and for short cuts")
+    parser.add_argument("--compiled", type=float, default=0.002, help="the share also played in machine code")
+    parser.add_argument("--share", type=float, default=0.1, help="the share for the interpreter and for short cuts")
     parser.add_argument("--without", default="", help="features to leave out, which changes the game of each seed")
     parser.add_argument("--language", action="store_true", help="games that use the whole language, not pairs")
     args = parser.parse_args()

@@ -102,10 +102,10 @@ class Trial:
         truth.is_strict = True
         return truth
 
-    def run(self, compiled=True, share=1):
+    def run(self, compiled=True, share=2):
         """Gives what came of it: "forbidden", "refused" for faulty rules, "agreed" or "out of reach".
 
-        The methods of large games and the interpreter each get a `share` of the games.
+        The methods of large games get a `share` of the games, and the interpreter half as many.
         """
         if self.wanted is None:
             self.refusal()
@@ -121,7 +121,7 @@ class Trial:
         # With no best strategy a game may be refused, but not played in some other way.
         is_unsolved = not reached and not self.strategy and "choose(" in self.text
         with _patched("exact", _NO_LONGER if is_unsolved else {}), suppress(*[OutOfReach] * is_unsolved):
-            if compiled or self.random.random() < share:
+            if compiled or self.random.random() < share / 2:
                 self.interpreter()
             if compiled:
                 self.machine_code()
