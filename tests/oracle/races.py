@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from oracle import best_play
-from oracle.chains import accumulated, explored, plain, rational
+from oracle.chains import TooLarge, accumulated, backwards, explored, plain, rational, reach
 from oracle.graph import NEGLIGIBLE, Graph
-from oracle.paths import Table
+from oracle.paths import Faulty, Table
 from oracle.truth import Truth
 
 MOST_STATES = 120
@@ -53,6 +53,9 @@ def race_figures(game, name, most=4000, strategy=None):
     laws = {each: graph.law(each, number)[0] for each in graph.starts}
     chain = {s: [(p, after(s, memory, total)) for (total, _, _, memory), p in laws[root(s)].items()] for s in states}
     graph.spend(len(chain) * (1 + players))
+    last = [state for state, moves in chain.items() if any(to not in chain for _, to in moves)]
+    if len(reach(backwards(chain), last)) < len(chain):
+        raise TooLarge if "choose(" in game.rules else Faulty((), "the race need not end")
     for player in range(players):
         wins = {state: sum(p for p, to in moves if to == player) for state, moves in chain.items()}
         found["wins", player] = accumulated(chain, wins.get)[start]

@@ -136,7 +136,7 @@ class Trial:
         except OutOfReach:
             assert not self.is_forbidden
         except GameError as error:
-            assert error.where.line >= (1 if self.is_forbidden else self.files[0].first_line), error
+            assert error.where.line >= (1 if self.files[0].races else self.files[0].first_line), error
         else:
             assert self.files[0].has_counts, "faulty rules were given figures"
 
