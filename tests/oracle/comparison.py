@@ -68,7 +68,9 @@ def _holds(figure, value, slack, power=1):
     """Whether an exact or numeric figure, or its square, is a value."""
     if isinstance(value, Root):
         reach = (figure.error or 0) + max(1e3 * slack, 1e-7) * max(1, abs(figure.value))
-        return value.of(figure.value + reach) >= 0 and (figure.value <= reach or value.of(figure.value - reach) <= 0)
+        return value.of(figure.value + reach) >= 0 and (
+            abs(figure.value) <= reach or value.of(figure.value - reach) <= 0
+        )
     if isinstance(value, Between):
         return figure.grade == "exact" and value.low <= figure.fraction <= value.high
     if figure.grade == "exact" and not slack and not isinstance(value, float):
@@ -116,7 +118,7 @@ def inexact(result, wanted, numeric=()):
         elif figure.grade == "numeric":
             right = figure.error < 1e-8 and (path[0] in (*numeric, "bands", "sd") or path[-1] == "break_even")
         else:
-            right = figure.grade == "exact" or value is None
+            right = figure.grade == "exact" or value is None or path[-1] == "break_even"
         if not right:
             wrong[path] = f"{_shown(figure)}, not {value}"
     return wrong

@@ -139,6 +139,8 @@ class _Play:
                 law[total, wagered, marks] += share * chance
                 for event, often in (each for award in awards for each in award_events(*award)):
                     events[event] += share * chance * often
+        is_taken = any(event[:2] == ("pay", "cap") for memory in self.memories for event in self.law(memory)[1])
+        excess = "(cap)" if is_taken else "cap"
         edges = [(stake or 1) * each for each in BANDS]
         for (total, wagered, marks), chance in law.items():
             paid = self._paid(total)
@@ -152,7 +154,7 @@ class _Play:
             sums["distribution", paid] += chance
             sums["bands", bisect_left(edges, paid), "probability"] += chance
             if paid != total:
-                events["pay", "cap", paid - total] += chance
+                events["pay", excess, paid - total] += chance
                 sums["(lost)"] += chance * number(total - paid)
             for name in marks:
                 sums[("hit_rate",) if name == HIT else ("marks", name, "chance")] += chance

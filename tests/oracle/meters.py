@@ -94,13 +94,14 @@ def net_until_won(meter, rounds, stake, cap):
             size = dict(awards).get(meter)
             law, key = rest[size is not None], (total - (size or 0), wagered)
             law[key] = law.get(key, 0) + float(chance)
-        chance, missed = sum(rest[True].values()), sum(p * net(*key) for key, p in rest[False].items())
+        chance, others = sum(rest[True].values()), rest[False] or rest[True]
+        missed = sum(p * net(*key) for key, p in others.items()) / sum(others.values())
         total, left, age = 0, 1, 0
         while left > NEGLIGIBLE:
             falls = chance if meter.limit is None else float(meter.falls(age, start))
             size = float(meter.size(age + 1, start))
             won = sum(p * net(paid + size, wagered) for (paid, wagered), p in rest[True].items()) / chance
-            total += left * (falls * won + ((1 - falls) * missed / (1 - chance) if rest[False] else 0))
+            total += left * (falls * won + (1 - falls) * missed)
             left, age = left * (1 - falls), age + 1
         return total
 
