@@ -44,7 +44,9 @@ THRESHOLDS = {
         "races.independent._EXACT_SECONDS": 0,
     },
     "debts": {"statespace.refinement.GLANCE": 0},
+    "far caps": {"figures.round_total.SMALL_LOSS": 10**9},
     "cuts": {
+        "statespace.explorer._FIRST_CHECK": 4,
         "statespace.refinement.FIRST_LOOK": 10,
         "statespace.refinement.NODES_PER_SECOND": 10,
         "statespace.spin_moves.MAX_QUESTIONS": 1,
@@ -178,15 +180,11 @@ class Trial:
     def short_cuts(self, compiled):
         """With the methods of large games, or too small a budget, a figure may be unknown but never wrong."""
         random, lists = self.random, "pool(" in self.text or "spin(" in self.text
-        name = random.choice([each for each in THRESHOLDS if each != "scans"] + ["stand-ins"] * lists)
-        name = "scans" if compiled and lists and random.random() < 0.5 else name
-        budget = (
-            10 ** random.uniform(-3.5, 0.5 if self.is_finite else -1)
-            if name == "cuts"
-            else 5
-            if self.is_finite
-            else 0.1
-        )
+        names = [each for each in THRESHOLDS if each not in ("scans", "far caps")]
+        names += ["stand-ins"] * lists + ["far caps"] * ("cap:" in self.text) + ["scans"] * 4 * (compiled and lists)
+        name, budget = random.choice(names), 5 if self.is_finite else 0.1
+        if name in ("cuts", "far caps"):
+            budget *= 10 ** random.uniform(-4 if self.is_finite else -2.5, 0)
         self.tried.append(name)
         with lowered(name):
             self._analysed(exact=True, budget=budget, detail=random.choice(["full", "full", "moments", "return"]))
