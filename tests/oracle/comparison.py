@@ -137,6 +137,8 @@ def misplayed(result, wanted):
             if isinstance(known, int | str | Fraction) and isinstance(value, int | str | Fraction) and known != value:
                 return False
         pairs = [each for each in zip(found.values, true.values, strict=True) if each[0].grade in _CLAIMS]
+        if not wanted.has_values:
+            return True
         if not wanted.has_offset:
             return all(_holds(figure, value, wanted.slack) for figure, value in pairs)
         # Options that lead to long runs with different means differ by no finite amount.

@@ -93,6 +93,7 @@ class _Play:
             return worth - rational(stake) - (ahead[graph.starts[node.root]] if self.remembers else 0)
 
         self.found.decisions = best_play.decisions(graph, worths, shown)
+        self.found.has_values = not growing or cap is None
         self.found.has_offset = growing or self.remembers
         self.found.slack = 1e-7 if is_cut else 0
 

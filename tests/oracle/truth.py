@@ -20,6 +20,8 @@ class Truth(dict):
     is_independent = True
     """Whether no round depends on the one before."""
     decisions = ()
+    has_values = True
+    """Whether the values of a decision's options are defined. Under a cap they depend on what a meter holds."""
     has_offset = False
     """Whether only the differences between the values of a decision's options are defined."""
     reached = frozenset()

@@ -1,0 +1,41 @@
+"""The least games that show each kind of fault that the random games have found, held to the oracle in every figure."""
+
+from textwrap import indent
+
+import pytest
+from oracle.trials import Trial
+
+COUNTED = "slots: {main: {reels: {A: [1, 1], B: [1, 0], S: [1, 1]}, line_pays: {A: {1: 1, 2: 3}}}}"
+TALL = "slots: {main: {rows: 2, reels: {A: [2, 1], B: [0, 1], S: [1, 0]}, cluster_pays: {A: {2: 1}}}}"
+FIXED = "jackpots: {Grand: {seed: 3, contribution: 0}}"
+GROWING = "jackpots: {Grand: {seed: 3, contribution: 50%}}"
+
+GAMES = {
+    "a tumble on one row of counted reels": (COUNTED, "{}", "pay(spin(main).tumble(also='S').count('S'))"),
+    "a nudge on one row of counted reels": (
+        COUNTED,
+        "{}",
+        "w = spin(main)\npay(w.nudged(0) + w.cells[0] == ('A', 'B'))",
+    ),
+    "the largest win with a choice on counted reels": (TALL, "{}", "spin(main)\npay(choose((1, 2)))"),
+    "the largest win of a progressive that every round wins": (GROWING, "{stake: 2}", "jackpot('Grand')"),
+    "the rounds per hit of a jackpot that is won twice": (FIXED, "{stake: 2}", "jackpot('Grand')\njackpot('Grand')"),
+    "the break-even of a meter that stops at its limit": (
+        "jackpots: {Mystery: {seed: 0, contribution: 50%, must_hit_by: 2}}",
+        "{stake: 2}",
+        "pay(odds(1 / 2) * 3)",
+    ),
+    "a label named cap, beside a cap and wagers": ("", "{stake: 1, cap: 3}", "wager(odds(1 / 3))\npay(4, 'cap')"),
+    "a cap, wagers and a jackpot": (
+        FIXED,
+        "{stake: 1, cap: 4}",
+        "if odds(2 / 3):\n    jackpot('Grand')\nwager(1)\npay(3)",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_every_figure_is_the_oracles_or_is_unknown(name):
+    keys, terms, body = GAMES[name]
+    text = f"format: 1\n{keys}\nplays: {{play: {terms}}}\nrules: |\n  def play():\n{indent(body, ' ' * 6)}\n"
+    assert Trial(text).run(compiled=False) in ("agreed", "out of reach")
