@@ -215,15 +215,14 @@ class Machine:
     def _ways(self, cells, values, name, pays):
         rows = [[row for row, symbol in enumerate(reel) if self._fits(symbol, name)] for reel in cells]
         runs = {frozenset(run) for order in self._orders() for run in self._runs(order, rows.__getitem__)}
-        amount, places, size = 0, set(), 0
+        amount, places = 0, set()
         for run in runs:
             for way in product(*([(reel, row) for row in rows[reel]] for reel in run)):
                 stand_ins = [(reel, row) for reel, row in way if cells[reel][row] not in self.members(name)]
                 if len(stand_ins) < len(way) and table_pay(pays, len(way)):
                     amount += table_pay(pays, len(way)) * self._times(cells, values, stand_ins)
-                    size = max(size, len(way))
                     places |= {(reel, row) for reel in run for row in rows[reel]}
-        return Win("ways", amount, places, name, size)
+        return Win("ways", amount, places, name, len({reel for reel, _ in places}))
 
     def _clusters(self, cells, values, name, pays):
         grid = _grid(cells)

@@ -107,6 +107,6 @@ def _pays(random, has, names, heights):
         keys["count_pays"] = table(names[:1], sizes)
     if has("scatters"):
         keys["scatter_pays"] = table(["S"], [[1], [1, 2]])
-    if random.random() < 0.2 and not has("wins"):
+    if random.random() < 0.2:
         keys["direction"] = random.choice(["right", "both", "any"])
     return keys | ({"pays_in": "bets"} if random.random() < 0.05 else {})

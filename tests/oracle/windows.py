@@ -103,7 +103,6 @@ class Window(_Cells):
 
     @property
     def wins(self):
-        """The contract fixes no order, so random rules must not depend on this one."""
         return tuple(
             Win(win.kind, win.symbol, win.line, win.size, tuple(sorted(set(win.cells))), self._pay(win))
             for win in self.won
