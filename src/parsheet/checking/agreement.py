@@ -47,7 +47,9 @@ class Test(NamedTuple):
         mean = float(self.figure)
         own = max(mean - (self.figure.low or mean), (self.figure.high or mean) - mean) / Z99
         mixed = (2 * self.variance + sampled + (found - mean) ** 2 * bool(self.variance)) / 3
-        return SIGMAS * sqrt(mixed / rounds + own**2) + (self.figure.error or 0) + _ROUNDING * max(abs(mean), self.scale)
+        return (
+            SIGMAS * sqrt(mixed / rounds + own**2) + (self.figure.error or 0) + _ROUNDING * max(abs(mean), self.scale)
+        )
 
 
 def _is_known(figure: Figure | None) -> bool:
@@ -93,7 +95,9 @@ def tests_of(analysed: PlayResult | RaceResult) -> tuple[list[Test], str]:
         lacking = "its variance is unknown, so a simulation cannot be judged"
     else:
         paid = sum(abs(label.mean.value or 0) for label in analysed.labels.values()) / float(analysed.stake or 1)
-        tests.append(Test((name,), figure, _variance(analysed, at_most=True), paid or abs(float(figure)), is_chance=False))
+        tests.append(
+            Test((name,), figure, _variance(analysed, at_most=True), paid or abs(float(figure)), is_chance=False)
+        )
     if not remembers and _is_known(analysed.hit_rate):
         tests.append(_chance(("hit_rate",), analysed.hit_rate))
     if not remembers and analysed.rounds and analysed.cap and _is_known(analysed.cap.chance):
