@@ -8,7 +8,7 @@ from flint import ctx
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exact.algebra.scalars import PRECISION
 from parsheet.exact.figures.figures import Detail, Figures
-from parsheet.exact.figures.round_law import Round
+from parsheet.exact.figures.round_law import Round, Sums
 from parsheet.exact.markov import growing_values
 from parsheet.exact.markov.divergence import check_growth, may_compound
 from parsheet.exact.markov.moments import Solver
@@ -19,10 +19,12 @@ from parsheet.exact.passes.pipeline import PAYING_EARLY, USUAL, Kept, counting
 from parsheet.exact.statespace import refinement
 from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer
+from parsheet.exact.statespace.layer_cuts import cut_at_layers
 from parsheet.exact.statespace.refinement import Attempt, Builder, first_of, survey_rounds
 from parsheet.model.game import Model, Play
 from parsheet.model.values import Number
 from parsheet.results import Decision, Figure, PlayResult
+from parsheet.rules.features import features
 from parsheet.rules.ir import Program
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import Budget
@@ -76,13 +78,14 @@ def analyze_play(
 ) -> Analysed:
     """Raises `OutOfReach` only where no figure at all can be had. With `totals`, the caller will list the wins."""
     work.locate(play.where)
+    factored: dict[Builder, Sums] = {}
 
     def read(explorer: Explorer, builder: Builder) -> Analysed:
         builder.work.limit(work.seconds - builder.work.spent)  # A share was only for finding the graph.
         best = _best_in(explorer, model, play)
         if best:
             explorer, _ = survey_rounds(explorer.table, 2 * len(explorer.graph.rules), best.option)
-        played = _round(explorer, lambda: _counted(builder))
+        played = _round(explorer, lambda: _counted(builder), factored.get(builder))
         figures = Figures(played, play, list(model.jackpots.values()), detail)
         result = figures.result(distribution)
         if best and detail == "full":
@@ -92,7 +95,35 @@ def analyze_play(
     needs = Kept.MEANS if detail == "return" else Kept.MEANS | Kept.VARIANCE
     if totals or distribution or detail == "full" or play.cap is not None:
         needs = Kept.ALL
-    return first_of(_attempts(model, play, strategy, work, needs, lambda: Abstraction(detail == "full", probing)), read)
+
+    def abstraction() -> Abstraction:
+        return Abstraction(detail == "full", probing)
+
+    def attempts() -> Iterator[Attempt]:
+        program = play_program(model, play, strategy=strategy, meters=False)
+        if "held" in features(program) and not program.remembers and not program.uses("choose"):
+            yield from _factoring(Builder(program, work, abstraction()), needs, factored)
+        yield from _attempts(model, play, strategy, work, needs, abstraction)
+
+    return first_of(attempts(), read)
+
+
+def _factoring(usual: Builder, needs: Kept, factored: dict[Builder, Sums]) -> Iterator[Attempt]:
+    """For rules that hold cells: a short look for a whole graph, and then their means, beside the graph up to them."""
+    from parsheet.exact.factoring.means import factored_means
+
+    share = usual.work.share("look at layers" if needs == Kept.MEANS else "long look at layers")
+    whole = Builder(
+        usual.program, share, Abstraction(usual.abstraction.thorough, usual.abstraction.probing), is_shortcut=True
+    )
+    yield from whole.looks(refinement.GLANCE if needs == Kept.MEANS else refinement.FIRST_LOOK)
+    try:
+        sums = factored_means(usual.program, usual.work)
+    except OutOfReach:
+        return
+    cut = cut_at_layers(usual)
+    factored[cut] = sums
+    yield from cut.looks(refinement.FIRST_LOOK) + cut.partial()
 
 
 def _attempts(
@@ -117,9 +148,9 @@ def _attempts(
         yield from usual.partial()
 
 
-def _round(explorer: Explorer, counted: Callable[[], Round] | None = None) -> Round:
+def _round(explorer: Explorer, counted: Callable[[], Round] | None = None, sums: Sums | None = None) -> Round:
     table = explorer.table
-    return Round(solver_of(explorer.graph, table.rewritten, table.work), table, counted)
+    return Round(solver_of(explorer.graph, table.rewritten, table.work), table, counted, sums)
 
 
 def _counted(builder: Builder) -> Round:

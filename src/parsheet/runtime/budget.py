@@ -29,6 +29,8 @@ SHARES = {
     "divergence": 1 / 10,
     "values that have a limit": 3 / 4,
     "values that may have no limit": 1 / 60,
+    "look at layers": 1 / 200,
+    "long look at layers": 1 / 20,
     "last step": 1 / 100,
     "after cutting": 1 / 5,
     "small scan": 1 / 1000,

@@ -3,10 +3,10 @@
 Each quantity is worked out when it is first asked for, and raises `OutOfReach` if it cannot be had.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
 from math import inf
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, Protocol, TypeVar
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, times
@@ -46,11 +46,28 @@ def remembered(compute: Callable[P, T]) -> Callable[P, T]:
     return known
 
 
+class Sums(Protocol):
+    """All that adds up over a whole round, found without the graph. ("marked", name) is the chance of a mark."""
+
+    @property
+    def tallies(self) -> Mapping[Tally, Scalar]: ...
+
+    @property
+    def uncounted(self) -> frozenset[str]:
+        """The labels whose number of pays is not known."""
+
+
 class Round:
-    def __init__(self, solver: Solver, table: MoveTable, counted: Callable[[], "Round"] | None = None) -> None:
-        """`counted` gives the same round with each label's number of pays right, where a pass has changed those."""
+    def __init__(
+        self, solver: Solver, table: MoveTable, counted: Callable[[], "Round"] | None = None, sums: Sums | None = None
+    ) -> None:
+        """`counted` gives the same round with each label's number of pays right, where a pass has changed those.
+
+        `sums` are read for what the graph's cuts leave out.
+        """
         self.solver, self.graph, self.footprint = solver, solver.graph, table.footprint
         self.rewritten, self._counted = table.rewritten, counted and remembered(counted)
+        self._sums = sums
         self.program, self.work = self.graph.program, solver.work
         self.cut = next(iter(self.graph.cuts.values()), None)
         """Why some rounds cannot be followed to their end, if so."""
@@ -106,10 +123,23 @@ class Round:
 
     def names(self, kind: str) -> list[str]:
         """The labels ("pays") or the marks ("marks") that rounds are known to have."""
-        found = [name for (each, name), often in self.tallies.items() if each == kind and often]
+        tallies = [*self.tallies.items(), *(self._sums.tallies.items() if self._sums else ())]
+        kinds = (kind, "paid") if kind == "pays" else (kind,)
+        found = [name for (each, name), often in tallies if each in kinds and often]
         return list(dict.fromkeys([*found, *(self.lost if kind == "pays" else ())]))
 
+    def _or_summed(self, tally: Tally, from_graph: Callable[[], Scalar]) -> Scalar:
+        try:
+            return from_graph()
+        except OutOfReach:
+            if not self._sums or (tally[0] == "pays" and tally[1] in self._sums.uncounted):
+                raise
+            return self._sums.tallies.get(tally, ZERO)
+
     def tally(self, tally: Tally) -> Scalar:
+        return self._or_summed(tally, lambda: self._tally(tally))
+
+    def _tally(self, tally: Tally) -> Scalar:
         kind, name = tally
         if kind == "pays" and name in self.rewritten.miscounted:
             assert self._counted
@@ -124,7 +154,8 @@ class Round:
 
     @cached_property
     def mean(self) -> Scalar:
-        self.require_money()
+        if not self._sums:
+            self.require_money()
         return sum((self.tally(("paid", label)) for label in self.names("pays")), ZERO)
 
     def _at_ends(self, values: list[Scalar]) -> Scalar:
@@ -144,7 +175,7 @@ class Round:
         return any(chances[at] and made.is_cut for at, made in self.graph.roots[0].exits.items())
 
     def chance_of(self, mark: str) -> Scalar:
-        return 1 - self.chance(PAYS.without(mark))
+        return self._or_summed(("marked", mark), lambda: 1 - self.chance(PAYS.without(mark)))
 
     def first(self, view: View) -> Scalar:
         """The sum of chance times amount over the rounds in a view."""
