@@ -1,5 +1,6 @@
 """The Python API, which the command line is built on. Each engine is imported when it is first needed."""
 
+import math
 import os
 import secrets
 from collections.abc import Mapping, Sequence
@@ -131,6 +132,7 @@ class Game:
         budget: float = BUDGET,
         strategy: str | None = None,
         detail: Literal["return", "moments", "full"] = "full",
+        precision: float | None = None,
         scheduler: str | None = None,
         progress: Progress = quietly,
     ) -> Result:
@@ -141,6 +143,9 @@ class Game:
         makes every choice. A lower `detail` is quicker: "return" gives the means, and "moments" adds the hit rate
         and the variance; the other figures are then unknown. `scheduler` is the address of a Dask cluster, which
         takes the scans and the simulations.
+
+        With a `precision`, such as 0.0001, a simulated return is worked on until its 99% interval reaches no further
+        than that either way. A `budget` that is given is then the most to spend on it.
         """
         from parsheet.analysis.analysis import analyze
         from parsheet.cluster import connected
@@ -149,9 +154,10 @@ class Game:
             raise GameError(f"the detail must be 'return', 'moments' or 'full', not {detail!r}")
         if not budget > 0:
             raise GameError(f"the budget must be more than 0 seconds, not {budget}")
-        subjects = chosen(self._model, play)
+        subjects, patience = chosen(self._model, play), math.inf if budget is BUDGET else budget
         with connected(scheduler) as cluster:
             options = Options(budget=budget, strategy=strategy, progress=progress, cluster=cluster)
+            options = replace(options, precision=_precision(precision), patience=patience / max(len(subjects), 1))
             return analyze(self._model, subjects, options, distribution=distribution, exact=exact, detail=detail)
 
     def simulate(
@@ -180,8 +186,7 @@ class Game:
         from parsheet.cluster import connected
         from parsheet.simulate.precision import MOST_ROUNDS
 
-        if precision is not None and not 0 < precision < 1:
-            raise GameError(f"the precision must lie between 0 and 1, as 0.01% is 0.0001, not {precision}")
+        precision = _precision(precision)
         if rounds is None:
             rounds = 10**6 if precision is None else MOST_ROUNDS
         if not 1 <= rounds <= 10**18 or rounds != int(rounds):
@@ -198,7 +203,7 @@ class Game:
                 int(rounds),
                 options,
                 distribution=distribution,
-                precision=precision and float(precision),
+                precision=precision,
                 checkpoint=checkpoint,
             )
 
@@ -383,6 +388,12 @@ class Game:
         made = report(self._model, form, options, play=play, rounds=rounds, confidence=confidence)
         save(path, made.content)
         return made
+
+
+def _precision(given: float | None) -> float | None:
+    if given is not None and not 0 < given < 1:
+        raise GameError(f"the precision must lie between 0 and 1, as 0.01% is 0.0001, not {given}")
+    return given and float(given)
 
 
 def _amount(name: str, value: float | Fraction) -> int | Fraction:

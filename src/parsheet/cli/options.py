@@ -13,7 +13,7 @@ from parsheet.api import BUDGET, Game
 from parsheet.cli.progress import ProgressBar
 from parsheet.errors import GameError
 from parsheet.gamefile.loader import load_model
-from parsheet.gamefile.nodes import parse, read_number
+from parsheet.gamefile.nodes import parse, read_number, read_share
 from parsheet.model.game import Model
 from parsheet.model.values import Value
 
@@ -64,6 +64,17 @@ def add_distribution(parser: argparse.ArgumentParser) -> None:
 
 def add_budget(parser: argparse.ArgumentParser, says: str = "the work, as in analyze") -> None:
     parser.add_argument("--budget", metavar="SECONDS", type=seconds, default=BUDGET, help=says)
+
+
+def add_precision(parser: argparse.ArgumentParser, says: str) -> None:
+    parser.add_argument("--precision", metavar="P", type=_precision, help=says)
+
+
+def _precision(written: str) -> float:
+    share = read_share(written.strip()) or 0
+    if not 0 < share < 1:
+        raise argparse.ArgumentTypeError(f"{written!r} is not a share between 0 and 1, such as 0.01% or 0.0001")
+    return float(share)
 
 
 def add_strategy(parser: argparse.ArgumentParser) -> None:

@@ -53,6 +53,11 @@ class Analysed:
         """That a round's total is at least `low`, and under `high`."""
         return self.figures.between(low, high)
 
+    @ctx.workprec(PRECISION)
+    def uncapped_mean(self) -> Figure:
+        """For a program that leaves its cap to the engine."""
+        return self.figures.attempt(lambda: self.figures.totals.uncapped_mean)
+
     @property
     def program(self) -> Program:
         return self.round.program

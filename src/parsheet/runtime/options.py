@@ -1,5 +1,6 @@
 """What a user may set for any job, whatever the game."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
 class Options:
     budget: float = BUDGET
     """The work that each analysis may do, in seconds of one ordinary core."""
+    precision: float | None = None
+    """How far the interval of a return that an analysis simulates may reach."""
+    patience: float = math.inf
+    """The most seconds of play for reaching that precision."""
     strategy: str | None = None
     """The function of the rules that makes every choice, or None for best play."""
     seed: int = 1

@@ -6,6 +6,7 @@ from parsheet.api import BUDGET, Game
 from parsheet.cli import options, status
 from parsheet.cli.output import show_result
 from parsheet.errors import GameError
+from parsheet.runtime.notices import Kind, warned
 
 ORDER = 20
 
@@ -17,6 +18,7 @@ def register(subparsers: options.Subparsers) -> None:
     parser.add_argument("--tables", action="store_true", help="add counts and chances reel by reel; shorten no table")
     parser.add_argument("--exact", action="store_true", help="refuse to simulate a figure that is out of reach")
     options.add_budget(parser, f"the work to spend before simulating instead (default: {BUDGET:g})")
+    options.add_precision(parser, "work until the return is this sure, such as 0.01%%; --budget is then the most")
     options.add_strategy(parser)
     options.add_scheduler(parser)
     parser.add_argument("--values", action="store_true", help="list what each option of each choice is worth")
@@ -36,4 +38,4 @@ def run(args: argparse.Namespace) -> int:
     model = options.model_of(args)
     result = options.called(Game(model).analyze, args)
     show_result(model, result, args.format, tables=args.tables, values=args.values)
-    return status.DONE
+    return status.NOT_MET if warned(result.warnings, Kind.IMPRECISE) else status.DONE

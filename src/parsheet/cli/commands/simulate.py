@@ -5,7 +5,6 @@ import argparse
 from parsheet.api import Game
 from parsheet.cli import options, status
 from parsheet.cli.output import show_result
-from parsheet.gamefile.nodes import read_share
 from parsheet.runtime.notices import Kind, warned
 
 ORDER = 30
@@ -15,12 +14,7 @@ def register(subparsers: options.Subparsers) -> None:
     parser = options.add_command(subparsers, "simulate", run, "find the same figures by playing many rounds")
     options.add_game(parser)
     parser.add_argument("--rounds", metavar="N", type=options.count, help="such as 5000, 1e9 or 10M (default: 1M)")
-    parser.add_argument(
-        "--precision",
-        metavar="P",
-        type=_precision,
-        help="play until the return is this sure, such as 0.01%%; --rounds is then the most to play",
-    )
+    options.add_precision(parser, "play until the return is this sure, such as 0.01%%; --rounds is then the most")
     options.add_seed(parser)
     options.add_workers(parser)
     options.add_scheduler(parser)
@@ -38,10 +32,3 @@ def run(args: argparse.Namespace) -> int:
     if warned(result.warnings, Kind.INTERRUPTED):
         return status.INTERRUPTED
     return status.NOT_MET if warned(result.warnings, Kind.IMPRECISE) else status.DONE
-
-
-def _precision(written: str) -> float:
-    share = read_share(written.strip()) or 0
-    if not 0 < share < 1:
-        raise argparse.ArgumentTypeError(f"{written!r} is not a share between 0 and 1, such as 0.01% or 0.0001")
-    return float(share)
