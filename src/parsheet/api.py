@@ -26,7 +26,14 @@ if TYPE_CHECKING:
     from parsheet.importing import Imported
     from parsheet.report import Report
     from parsheet.tune import Tuned
-    from parsheet.tune.targets import Amount, Range
+    from parsheet.tune.request import Amount, Range
+
+
+class _Default(str):
+    """An argument's default, which can be told from the same text given on purpose."""
+
+
+_USUAL_TOLERANCE = _Default("0.005%")
 
 
 def built_ins() -> list[str]:
@@ -322,12 +329,15 @@ class Game:
         self,
         rtp: "Amount | Sequence[Amount]" = (),
         *,
-        tolerance: "Amount" = "0.005%",
+        tolerance: "Amount | None" = _USUAL_TOLERANCE,
         hit_rate: "Range | None" = None,
         sd: "Range | None" = None,
         top_award: "Range | None" = None,
+        cap: "Range | None" = None,
+        mark: "Mapping[str, Range] | None" = None,
         frequency: "Mapping[str, Range] | None" = None,
         share: "Mapping[str, Range] | None" = None,
+        band: "Mapping[Range, Range] | None" = None,
         move: Sequence[str] = (),
         keep: Sequence[str] = (),
         restack: bool = False,
@@ -339,18 +349,28 @@ class Game:
         budget: float = BUDGET,
         progress: Progress = quietly,
     ) -> "Tuned":
-        """Change the game as little as can be until its exact figures meet the targets. Several returns make variants.
+        """Change the game as little as can be, or draft its reels, until it meets the file's `targets` and these.
+
+        These go to `play`, and override the file's. Several returns make variants. Unless it is given here or in the
+        file, the tolerance of a simulated return is 0.2%.
 
         The result holds the new file's `text`, which is saved at `output` only if every target is `met`. Ctrl-C, or a
         `KeyboardInterrupt` from `progress`, ends the search with the best so far.
         """
-        from parsheet.tune import Request, targets, tune_game
+        from parsheet.tune import Request, tune_game
 
-        model, taken = one_play(self._model, play)
-        move, keep = ([each] if isinstance(each, str) else list(map(str, each)) for each in (move, keep))
         request = Request(
-            returns=targets.returns(() if rtp is None else rtp, tolerance),
-            others=targets.ranges(hit_rate, sd, top_award, frequency or {}, share or {}),
+            rtp=rtp,
+            tolerance=None if tolerance is _USUAL_TOLERANCE else tolerance,
+            hit_rate=hit_rate,
+            sd=sd,
+            top_award=top_award,
+            cap=cap,
+            mark=mark,
+            frequency=frequency,
+            share=share,
+            band=band,
+            play=play,
             move=move,
             keep=keep,
             restack=restack,
@@ -358,7 +378,7 @@ class Game:
             output=output,
             force=force,
         )
-        return tune_game(model, taken, request, Options(budget=budget, seed=seed, progress=progress))
+        return tune_game(self._model, request, Options(budget=budget, seed=seed, progress=progress))
 
     def report(
         self,

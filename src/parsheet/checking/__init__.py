@@ -1,4 +1,4 @@
-"""Checks a game: every `expect` against the analysis, and the analysis against a simulation."""
+"""Checks a game: every `expect` and target against the analysis, and the analysis against a simulation."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -42,6 +42,7 @@ def check(
     """
     from parsheet.analysis.analysis import analyze
     from parsheet.checking.limits import verdicts
+    from parsheet.checking.targets import strip_findings, target_findings
 
     models = [model, *(load_model(model.where.file, name, params) for name in model.variants if model.variant is None)]
     known = dict.fromkeys(name for each in models for name in (*each.plays, *each.races))
@@ -58,8 +59,10 @@ def check(
         result = analyze(each, subjects, options, distribution=listed)
         warnings += result.warnings
         findings += [verified(one, result, exact) for one in expect]
-        for one in subjects:
-            if profiles and isinstance(one, Play):
+        findings += strip_findings(each)
+        for one in (one for one in subjects if isinstance(one, Play)):
+            findings += target_findings(each, one, result.plays[one.name], options, seconds, exact)
+            if profiles:
                 findings += verdicts(profiles, each, one, result, options)
         for subject in subjects:
             findings += trial.findings(each, subject, result)

@@ -9,9 +9,9 @@ from parsheet.results import FORMAT, Figure, plain
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """One figure, held against the file's `expect`, a simulation or a profile's limit."""
+    """One figure, held against the file's `expect` or `targets`, a simulation or a profile's limit."""
 
-    kind: Literal["expect", "simulation", "rule"]
+    kind: Literal["expect", "simulation", "rule", "target"]
     variant: str | None
     path: str
     """Where the figure is in a result, such as `plays.come.rtp`."""

@@ -105,3 +105,17 @@ def _band(key: Node) -> str:
     if high is not None and (low or 0) >= high:
         raise key.error(f"the band {key.described} is empty: it holds totals from its first edge to under its second")
     return "..".join("" if each is None else number_text(each) for each in (low, high))
+
+
+def written_value(kind: Kind, value: float | Fraction) -> str:
+    """A value of a figure as `targets` would give it, to seven digits."""
+    if kind == "top_award" and value:
+        return f"{float(1 / value):.7g}"
+    if kind in _SAID_AS_ODDS and 0 < value < 0.1:
+        return f"1/{round(1 / value)}"
+    return f"{float(value):.7g}" if kind in ("sd", "frequency") else f"{float(100 * value):.7g}%"
+
+
+def written_range(target: Target) -> str:
+    ends = ["" if each is None else written_value(target.kind, each) for each in (target.low, target.high)]
+    return "..".join(ends[::-1] if target.kind == "top_award" else ends)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -45,11 +46,14 @@ class SymbolRule:
         room = max((stops - count) // self.gap, int(count < stops))
         return range(-(-count // self.stack.high), min(count // self.stack.low, room) + 1)
 
-    def counts(self, reel: int, stops: int) -> list[int]:
+    def counts(self, reel: int, stops: int) -> Sequence[int]:
         """How many of it a reel of this length can have."""
-        if reel not in self.reels:
-            return [0]
-        return [each for each in range(self.count.low, min(self.count.high, stops) + 1) if self.stacks(each, stops)]
+        return _counts(self, stops) if reel in self.reels else (0,)
+
+
+@lru_cache(maxsize=4096)
+def _counts(rule: SymbolRule, stops: int) -> tuple[int, ...]:
+    return tuple(each for each in range(rule.count.low, min(rule.count.high, stops) + 1) if rule.stacks(each, stops))
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,8 @@ class Target:
     @property
     def leeway(self) -> float:
         """Half of the range. One that is open, or starts at 0, counts as a tenth of its end."""
-        return float(self.high - self.low) / 2 if self.low and self.high else float(self.high or self.low or 1) / 10
+        half = (self.high - self.low) / 2 if self.low and self.high else (self.high or self.low or Fraction(1)) / 10
+        return max(float(half), 1e-15 * self.size)
 
     @property
     def size(self) -> float:

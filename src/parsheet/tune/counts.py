@@ -33,6 +33,7 @@ class Counts:
     write: Callable[[Node, Setting], Node]
     """The part with these counts."""
     unit: Fraction = Fraction(1)
+    reach = 1
 
     def distance(self, setting: Setting) -> int:
         return int(sum(abs(one - other) for one, other in zip(self.start, setting, strict=True)) // 2)
@@ -44,6 +45,21 @@ class Counts:
         for name, before, after in zip(self.names, self.start, setting, strict=True):
             if before != after:
                 yield Change(self.place, name, number_text(before * self.unit), number_text(after * self.unit))
+
+    def neighbour(self, setting: Setting, sort: str, random: Random) -> Setting | None:
+        """A transfer between two counts, whose size is as likely to have one number of digits as another."""
+        free = [at for at, kind in enumerate(self.kinds) if kind is not None and self.start[at]]
+        if len(free) < 2:
+            return None
+        source, sink = random.sample(free, 2)
+        size = int(max(2, setting[source] / 3) ** random.random())
+        return self.edited(
+            setting, (0,) * len(setting), tuple(size * ((at == sink) - (at == source)) for at in range(len(setting)))
+        )
+
+    def edited(self, setting: Setting, before: Setting, after: Setting) -> Setting | None:
+        counts = tuple(now + new - old for now, old, new in zip(setting, before, after, strict=True))
+        return counts if all(count > 0 for count, first in zip(counts, self.start, strict=True) if first) else None
 
     def offer(self, setting: Setting, prober: Prober) -> MoveSet:
         members: dict[Hashable, list[int]] = {}

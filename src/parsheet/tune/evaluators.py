@@ -1,4 +1,4 @@
-"""Two ways to measure a design: the exact engine, and a surrogate that costs a fraction of it.
+"""What the integer programs measure with: an evaluator, and a surrogate that costs a fraction of an analysis.
 
 The surrogate works out single spins of each slot, and knows nothing of the rules. While the symbols that the rules look
 for stay put, a play's return is a constant plus a multiple of each slot's mean, whatever its free spins and bonuses.
@@ -11,19 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parsheet.checking.target_figures import top_line_award
 from parsheet.errors import GameError
-from parsheet.exact import Detail, Spin, analyze_play, spin_of
+from parsheet.exact import Spin, spin_of
 from parsheet.model.game import Model
 from parsheet.model.slot import Slot
+from parsheet.model.targets import Target
 from parsheet.runtime.budget import Budget
 from parsheet.tune.design_space import DesignSpace
-from parsheet.tune.targets import Target, top_line_award
+from parsheet.tune.estimates import LEAST_WORK
 from parsheet.tune.variables import Design, Vector
-
-LEAST_WORK = 0.005
-"""The seconds that building a game takes, however small it is."""
-COMPILING = 0.4
-"""The seconds before a scan of windows can begin."""
 
 
 class Trial(NamedTuple):
@@ -33,15 +30,6 @@ class Trial(NamedTuple):
     distance: int
     design: Design
     values: tuple[float, ...]
-
-
-def lined_slot(model: Model, slots: Sequence[str]) -> Slot | None:
-    """The slot whose pay table holds the top award: the first, if it pays on lines."""
-    return next((slot for slot in map(model.slots.__getitem__, slots[:1]) if slot.line_pays or slot.pattern_pays), None)
-
-
-def detail_for(targets: Sequence[Target]) -> Detail:
-    return "moments" if any(each.kind in ("hit_rate", "sd") for each in targets) else "return"
 
 
 @dataclass
@@ -72,7 +60,7 @@ class Evaluator:
             except GameError:
                 pass
             self.trials[design] = trial
-            self.spent += LEAST_WORK + work.spent
+            self.spent += max(LEAST_WORK, work.spent)
         return self.trials[design]
 
     def aiming_at(self, targets: Sequence[Target]) -> "Evaluator":
@@ -86,19 +74,6 @@ class Evaluator:
             return np.array(trial.values)
 
         return Evaluator(self.space, targets, read, self.budget, self.tell)
-
-
-def exact_values(space: DesignSpace, targets: Sequence[Target], design: Design, work: Budget) -> Vector:
-    model = space.model(design)
-    slot = lined_slot(model, space.slots)
-    listed = slot is None and any(each.kind == "top_award" for each in targets)
-    found = analyze_play(model, model.plays[space.play], work, distribution=listed, detail=detail_for(targets))
-    work.book(COMPILING * found.program.uses("tumble", "cells", "nudged"))
-    figures = [each.figure(found.result, slot) for each in targets]
-    for each in figures:
-        if each.value is None:
-            raise GameError(str(each.reason))
-    return np.array([each.value for each in figures])
 
 
 class Surrogate:
@@ -115,7 +90,9 @@ class Surrogate:
         return self._known[design]
 
     def _of_slot(self, model: Model, slot: Slot, work: Budget) -> Vector:
-        bet, found = model.plays[self.space.play].bet, np.zeros(len(self.targets))
+        bet, found = model.plays[self.space.scope.plays[0]].bet, np.zeros(len(self.targets))
+        if slot.reels[0].independent:
+            return found
         forms = slot.reveals.outcomes if slot.reveals else ((slot, 1),)
         for form, often in forms:
             spin = spin_of(form, len(form.lines), bet, (), work, thorough=False)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from parsheet.checking.targets import Outcome
+from parsheet.model.targets import Kind, Target
 from parsheet.results import FORMAT, Figure, plain
-from parsheet.tune.targets import Kind, Target
 from parsheet.tune.variables import Change
 
 
@@ -20,10 +21,16 @@ class Reached:
     before: Figure
     after: Figure
     met: bool
+    play: str
+
+    @classmethod
+    def of_outcome(cls, outcome: Outcome, before: Figure) -> "Reached":
+        target, after, _ = outcome
+        return cls(target.kind, target.of or None, target.low, target.high, before, after, outcome.met, target.play)
 
     @property
-    def name(self) -> str:
-        return Target(self.figure, of=self.of or "").name
+    def target(self) -> Target:
+        return Target(self.figure, self.low, self.high, self.of or "", self.play)
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ class Version:
     figures: tuple[Reached, ...]
     changes: tuple[Change, ...]
     trials: int
-    """The designs that the exact engine measured."""
+    """The designs that were measured."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,7 @@ class Tuned:
     """True if every target is met. Otherwise it holds the nearest that was found."""
 
     play: str
+    """The first that has targets."""
     seed: int
     met: bool
     interrupted: bool
@@ -52,6 +60,8 @@ class Tuned:
     written: str | None
     """Where it was saved, if it was."""
     warnings: tuple[str, ...]
+    conflicts: tuple[str, ...] = ()
+    """Why no game at all can meet some of the targets together. If there is any, nothing was searched."""
 
     def __bool__(self) -> bool:
         return self.met

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 from math import floor, inf, lcm, log10
+from random import Random
 from typing import NamedTuple
 
 from parsheet.gamefile.editing import node_at, with_node
@@ -16,7 +17,7 @@ from parsheet.gamefile.nodes import Node, read_number
 from parsheet.gamefile.yaml_writer import number_text, plain
 from parsheet.model.slot import PAY_KEYS, Slot
 from parsheet.model.values import Number
-from parsheet.tune.variables import Change, Limit, Move, MoveSet, Part, Prober, Setting, switch
+from parsheet.tune.variables import Change, Limit, Move, MoveSet, Part, Prober, Setting, overlaid, switch
 
 ROUND = [Fraction(each, 100) for each in (100, 120, 125, 150, 200, 250, 300, 400, 500, 600, 700, 750, 800, 900)]
 """Times any power of ten."""
@@ -55,6 +56,7 @@ class Pays:
     order: tuple[tuple[int, int], ...]
     """Pairs of prizes, of which the first must stay the lower."""
     place: str = "the pays"
+    reach = 0
 
     @property
     def start(self) -> Setting:
@@ -80,6 +82,19 @@ class Pays:
     def changes(self, setting: Setting) -> Iterator[Change]:
         for cell, before, after in self._moved(setting):
             yield Change(cell.place, cell.name, number_text(before), number_text(after))
+
+    def neighbour(self, setting: Setting, sort: str, random: Random) -> Setting | None:
+        if not setting:
+            return None
+        which = random.randrange(len(setting))
+        to = min(max(setting[which] + random.choice((-2, -1, -1, 1, 1, 2)), 0), len(self.prizes[which].grid) - 1)
+        return self.edited(setting, setting, (*setting[:which], to, *setting[which + 1 :]))
+
+    def edited(self, setting: Setting, before: Setting, after: Setting) -> Setting | None:
+        if (places := overlaid(setting, before, after)) is None:
+            return None
+        pays = [prize.grid[at] for prize, at in zip(self.prizes, places, strict=True)]
+        return places if all(pays[low] < pays[high] for low, high in self.order) else None
 
     def offer(self, setting: Setting, prober: Prober) -> MoveSet:
         """The mean is linear in a pay, so one probe gives the effect of all its steps."""

@@ -13,15 +13,31 @@ from math import inf
 from random import Random
 from typing import TypeAlias
 
+from parsheet.errors import Where
 from parsheet.gamefile.editing import node_at, with_node
 from parsheet.gamefile.nodes import Node
-from parsheet.gamefile.yaml_writer import plain
-from parsheet.tune.variables import Change, Limit, MoveSet, Part, Prober, Setting, Stock, Vector, switch, transfers
+from parsheet.tune.variables import (
+    Change,
+    Limit,
+    MoveSet,
+    Part,
+    Prober,
+    Setting,
+    Stock,
+    Vector,
+    overlaid,
+    switch,
+    transfers,
+)
 
 Edit: TypeAlias = Mapping[int, str]
 """New symbols, by their stops."""
 SAMPLES = 6
 """The edits of each sort that one offer measures."""
+
+
+def strip_node(strip: Sequence[str], where: Where) -> Node:
+    return Node([Node(symbol, where, '"' * (symbol == "null")) for symbol in strip], where)
 
 
 @dataclass(frozen=True)
@@ -44,8 +60,7 @@ class Strip:
 
     def parts(self, tree: Node, setting: Setting) -> Iterator[tuple[Part, Node]]:
         part = node_at(tree, self.part)
-        stops = [Node(symbol, part.where, '"') if symbol == "null" else plain(symbol) for symbol in setting]
-        yield self.part, with_node(part, self.within, Node(stops, part.where))
+        yield self.part, with_node(part, self.within, strip_node(setting, part.where))
 
     def changes(self, setting: Setting) -> Iterator[Change]:
         for stop, (before, after) in enumerate(zip(self.start, setting, strict=True), 1):
@@ -139,6 +154,33 @@ class Strip:
         stacks = [each for each in loose if len(each) > 1 and strip[each[0]] not in self.scatters]
         for _ in range(2):
             yield (dict.fromkeys(each, random.choice(symbols)) for each in random.sample(stacks * 3, 3 * len(stacks)))
+
+    @property
+    def reach(self) -> int:
+        return self.height + 1
+
+    def neighbour(self, setting: Setting, sort: str, random: Random) -> Setting | None:
+        held = self.kept if sort == "special" else self.kept | self.special
+        blocks = [each for each in self._blocks if setting[each[0]] not in held]
+        names = sorted({setting[each[0]] for each in blocks})
+        if len(names) < 2:
+            return None
+        old, new = random.sample(names, 2)
+        if sort == "special" and (rare := [each for each in names if each in self.special]):
+            old, new = random.sample([random.choice(rare), new], 2)
+        block = random.choice([each for each in blocks if setting[each[0]] == old])
+        edit = dict.fromkeys(block, new)
+        if sort == "order":
+            alike = [each for each in blocks if setting[each[0]] == new and len(each) == len(block)]
+            edit |= dict.fromkeys(random.choice(alike or [block]), old)
+        elif len(block) > 1 and not self.restack:
+            return None
+        strip = self._edited(setting, edit)
+        return strip if self.allows(strip) else None
+
+    def edited(self, setting: Setting, before: Setting, after: Setting) -> Setting | None:
+        strip = overlaid(setting, before, after)
+        return strip if strip and self.allows(strip) else None
 
     def offer(self, setting: Setting, prober: Prober) -> MoveSet:
         held = self.kept | self.special if prober.approximate else self.kept

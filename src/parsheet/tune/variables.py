@@ -22,6 +22,8 @@ Design: TypeAlias = tuple[Setting, ...]
 """A setting for each variable."""
 Part: TypeAlias = tuple[str, ...]
 """The keys of something in a game file that a variant replaces whole."""
+SORTS = ("count", "order", "special")
+"""Of edit: to how many there are of something ordinary, to the order alone, and to what the rules look for."""
 
 
 class Change(NamedTuple):
@@ -98,6 +100,45 @@ class Variable(Protocol):
         """What a setting makes of a game's tree."""
 
     def changes(self, setting: Setting) -> Iterator[Change]: ...
+
+    @property
+    def reach(self) -> int:
+        """Edits to places of a setting that are nearer than this disturb each other."""
+
+    def neighbour(self, setting: Setting, sort: str, random: Random) -> Setting | None:
+        """After one random edit of a sort; None if that breaks a rule, or there is none."""
+
+    def edited(self, setting: Setting, before: Setting, after: Setting) -> Setting | None:
+        """After the edit that turned one setting into another; None if it does not fit this one."""
+
+
+class Fixed:
+    """The part of `Variable` that is idle for one that no search moves."""
+
+    reach = 0
+
+    def distance(self, setting: Setting) -> int:
+        return 0
+
+    def changes(self, setting: Setting) -> Iterator[Change]:
+        yield from ()
+
+    def offer(self, setting: Setting, prober: Prober) -> MoveSet:
+        return MoveSet(lambda _: setting, [])
+
+    def neighbour(self, setting: Setting, sort: str, random: Random) -> Setting | None:
+        return None
+
+    def edited(self, setting: Setting, before: Setting, after: Setting) -> Setting | None:
+        return after
+
+
+def overlaid(setting: Setting, before: Setting, after: Setting) -> Setting | None:
+    """With the places in which `after` differs from `before`, if those are still as they were."""
+    places = list(zip(setting, before, after, strict=True))
+    if any(now != old != new for now, old, new in places):
+        return None
+    return tuple(now if old == new else new for now, old, new in places)
 
 
 class Stock(NamedTuple):

@@ -16,13 +16,13 @@ def tune(draft: Draft, progress: Progress) -> Iterator[Message]:
     asked = {key: str(typed).strip() for key, typed in draft.request["targets"].items()}
     tuned = draft.game.tune(
         _words(asked["rtp"]),
-        tolerance=asked["tolerance"],
+        tolerance=asked["tolerance"] or None,
         hit_rate=asked["hitRate"] or None,
         sd=asked["sd"] or None,
         move=_words(asked["move"]),
         keep=_words(asked["keep"]),
         as_variant=asked["variant"] or None,
-        play=draft.subject.name,
+        play=draft.play,
         progress=progress,
     )
     yield {
@@ -30,5 +30,5 @@ def tune(draft: Draft, progress: Progress) -> Iterator[Message]:
         "text": tuned.text if tuned.met else None,
         "variant": tuned.versions[0].variant,
         "parts": [part_message(table) for each in tuned.versions for table in version_tables(each)],
-        "warnings": draft.cautions(tuned.warnings),
+        "warnings": draft.cautions((*tuned.conflicts, *tuned.warnings)),
     }

@@ -11,7 +11,11 @@ from parsheet.tune.outcome import Tuned
 
 
 def tuned_lines(game: str, tuned: Tuned) -> Iterator[Line]:
-    yield Styled(f"{game}, play {tuned.play}", "bold")
+    plays = dict.fromkeys(each.play for each in tuned.versions[0].figures)
+    yield Styled(f"{game}, play{'s' * (len(plays) > 1)} {', '.join(plays)}", "bold")
+    if tuned.conflicts:
+        yield from ("", "No game can meet these targets together, so nothing was searched or written.")
+        return
     for version in tuned.versions:
         yield from rendered(version_tables(version, TERMINAL))
     yield ""
@@ -28,10 +32,12 @@ def tuned_lines(game: str, tuned: Tuned) -> Iterator[Line]:
 
 
 def shortfalls(tuned: Tuned) -> Iterator[str]:
-    for version in tuned.versions:
+    yield from tuned.conflicts
+    for version in () if tuned.conflicts else tuned.versions:
+        several = len({each.play for each in version.figures}) > 1
         for each in (each for each in version.figures if not each.met):
-            within, nearest = (
-                f" of {version.variant}" * bool(version.variant),
-                figure_text(each.figure, each.after, TERMINAL),
-            )
-            yield f"the {each.name}{within} should be {range_text(each, TERMINAL)}; the nearest found is {nearest}"
+            whose = f" of {each.play!r}" * several + f" of {version.variant}" * bool(version.variant)
+            wanted, nearest = range_text(each.target, TERMINAL), figure_text(each.target, each.after, TERMINAL)
+            held = [other.target.name for other in version.figures if other.met and other.target.is_ranged]
+            within = f", with these met: {', '.join(dict.fromkeys(held))}" if held else ""
+            yield f"the {each.target.name}{whose} should be {wanted}; the nearest found is {nearest}{within}"
