@@ -308,12 +308,17 @@ class Game:
         play: str | None = None,
         bet: float | Fraction | None = None,
         books: int = 10_000,
+        events: Literal["plain", "sdk"] = "plain",
+        fit: bool = False,
         seed: int = 1,
         budget: float = BUDGET,
         strategy: str | None = None,
         progress: Progress = quietly,
     ) -> "Export":
-        """Write the index, lookup tables and books that Stake Engine takes. Read each mode's `gap`."""
+        """Write the index, lookup tables and books that Stake Engine takes. Read its `warnings` and `findings`.
+
+        `events="sdk"` gives the events that Stake's web SDK plays. `fit` reweights each table to the file's `targets`.
+        """
         from pathlib import Path
 
         from parsheet.exporting.stake import export
@@ -323,7 +328,7 @@ class Game:
         coins = None if bet is None else _amount("bet", bet)
         plays = [each for each in chosen(self._model, play) if isinstance(each, Play)]
         options = Options(budget=budget, strategy=strategy, seed=seed, progress=progress)
-        return export(self._model, plays, Path(folder), options, bet=coins, books=books)
+        return export(self._model, plays, Path(folder), options, bet=coins, books=books, events=events, fit=fit)
 
     def tune(
         self,

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import pytest
-from test_report import Page
+from test_report import Page, cells
 
 import parsheet
 from parsheet.analysis import analysis
@@ -112,3 +112,52 @@ def test_a_tuned_game_is_not_passed_off_as_its_source(write):
     assert "Source" not in [row[0] for row in sheet.tables["About this sheet"]]
     for text in (sheet.text, parsheet.load(game)._repr_html_()):
         assert "parsheet tune changed the reels of main." in text
+
+
+VALUED = """
+chance: {boost: {2: 2, 5: 1}, cell: {A: 1, Coin: 3}}
+slots:
+  main:
+    reels: [[A, Wild], [A, Wild, B]]
+    values: {Wild: boost}
+    wilds: {Wild: {times: value, alone: false}}
+    line_pays: {A: {2: 1}}
+  respin: {rows: 2, cells: [cell, cell], values: {Coin: 7}}
+plays: {go: {stake: 20}}
+rules: |
+  def go():
+      spin(main)
+      pay(spin(respin).total("Coin"))
+variants:
+  other:
+    chance: {boost: {2: 1, 5: 1}}
+    slots: {main: {wilds: {Wild: {times: [2, 3]}}}}
+"""
+
+
+def test_values_cells_and_the_wilds_options_are_described(write):
+    sheet = Page(report(load_model(write(VALUED)), "html", Options(budget=1), rounds=0).content)
+    assert "it multiplies the win by its cell's value, the largest counting once; a run of wilds alone" in sheet.text
+    assert sheet.row("Values of Wild", "Total")[-1] == "3.000000"
+    # A-A pays 1, and A-Wild and Wild-A pay 3 on average: 3 hits of the 6, and a mean multiplier of 7/3.
+    assert sheet.row("Hits on one line", "2 \u00d7 A")[:3] == ["1", "2.333333", "3"]
+    assert "Each cell of Coin carries the value 7." in sheet.text
+    assert sheet.row("Weights of the symbols in a cell", "Coin") == ["3", "3"]
+    assert ("Strips of main" in sheet.tables, "Strips of respin" in sheet.tables) == (True, False)
+    assert "Near misses" not in sheet.tables
+    assert sheet.row("What other changes", "main: values of Wild") == ["2: 2, 5: 1", "2: 1, 5: 1"]
+    assert "by 2, 3, reel by reel" in sheet.row("What other changes", "main: wild Wild")[1]
+
+
+def test_the_other_outputs_take_them_too(write, run):
+    game = write(VALUED)
+    rows = run("analyze", game, "--tables", "--budget", 1).rows
+    assert (rows.count("Strips"), "Weights of the symbols in a cell" in rows) == (1, True)
+    assert "Values of Wild" in parsheet.load(game)._repr_html_()
+    book = cells(report(load_model(game), "xlsx", Options(budget=1), rounds=0).content)
+    assert {sheet for sheet, _, _ in book} >= {"Slot main", "Slot respin", "Strips of main"}
+
+
+def test_a_notebook_shows_no_strips_for_a_slot_that_has_none_yet(shared):
+    shown = parsheet.load(shared / "acceptance/design/blank-page.yaml")._repr_html_()
+    assert ("no reels yet" in shown, "Symbols on each reel" in shown) == (True, False)

@@ -175,3 +175,17 @@ def test_rivals_in_a_race_choose_for_themselves(draft):
             chose |= {mover} if event["kind"] == "chose" else set()
         asked |= {mover} if "choice" in each else set()
     assert (asked, chose) == ({0}, {0, 1})
+
+
+@pytest.mark.parametrize(
+    ("reels", "note"),
+    [("cells: [cell, cell]", "each cell is drawn"), ("strip_rules: {reels: 2, stops: 9}", "Tune the game")],
+)
+def test_a_slot_without_strips_has_no_grid_of_them(draft, reels, note):
+    pays = "pattern_pays: [{match: [A, B], pays: 3}]"
+    text = f"format: 1\nchance: {{cell: [A, B]}}\nslots: {{main: {{{reels}, {pays}}}}}\n"
+    strips, patterns = next(grids.grids(draft(text), quietly))["grids"]
+    assert (strips["rows"], note in strips["note"]) == (None, True)
+    assert (patterns["header"][:3], patterns["rows"]) == (["Reel 1", "Reel 2", "Any order"], [["A", "B", "", "3"]])
+    with pytest.raises(parsheet.GameError, match="no longer has"):
+        next(grids.edit(draft(text, slot="main", key="reels", rows=[["A", "B"]]), quietly))

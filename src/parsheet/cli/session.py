@@ -139,6 +139,7 @@ def _lines(event: Event) -> list[Line]:
         case Turn():
             scores = ", ".join(map(amount, event.scores))
             return [(Styled(f" Player {event.player + 1}", "bold"), f"  (scores {scores})")]
+    return []
 
 
 def _keys(options: list[str]) -> list[str]:

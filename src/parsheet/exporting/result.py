@@ -4,8 +4,19 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from parsheet.checking.findings import Finding
 from parsheet.model.values import Number
 from parsheet.results import FORMAT, Figure, plain
+
+
+@dataclass(frozen=True)
+class WinRange:
+    """The wins of at least `low` bets, and above 0, that are under `high`."""
+
+    low: int
+    high: int
+    chance: Figure
+    table_chance: Figure
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +38,15 @@ class Mode:
     """The chance that the table gives to other payouts than the game does, once those are rounded."""
     largest: Fraction
     """The largest payout in the table, in bets."""
+    game_largest: Fraction | None = None
+    """The game's, or its cap, if either is known."""
+    sd: Figure | None = None
+    table_sd: Figure | None = None
+    hit_rate: Figure | None = None
+    table_hit_rate: Figure | None = None
+    bands: tuple[WinRange, ...] | None = None
+    fitted: bool | None = None
+    """Whether the weights were moved to meet targets, so that the table is not the game that its rules describe."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +58,10 @@ class Export:
     files: tuple[str, ...]
     modes: tuple[Mode, ...]
     warnings: tuple[str, ...]
+    findings: tuple[Finding, ...] | None = None
+    """The tables against Stake Engine's rules for approval and, if they were fitted, against their targets."""
 
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON holds it."""
-        return {"format": FORMAT, **plain(vars(self)), "modes": [plain(vars(each)) for each in self.modes]}
+        parts = {"modes": plain(self.modes), "findings": [each.to_dict() for each in self.findings or ()]}
+        return {"format": FORMAT, **plain(vars(self) | parts)}

@@ -2,26 +2,35 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from math import floor, ulp
+from functools import cache, partial
 from pathlib import Path
+from typing import IO
 
-import zstandard
-
-from parsheet.analysis.analysis import analyze
 from parsheet.analysis.simulation import job_of
 from parsheet.bankroll.pay_distribution import common_unit
-from parsheet.errors import GameError, OutOfReach
-from parsheet.exporting.books import BookWriter, Shelf
+from parsheet.checking.findings import Finding
+from parsheet.checking.limits import table_verdicts
+from parsheet.compliance import modes
+from parsheet.compliance.profile import BUILT_INS, load_profile
+from parsheet.errors import GameError, cause_of
+from parsheet.exporting.books import Books
+from parsheet.exporting.chances import Chances
+from parsheet.exporting.plain_events import plain_events
 from parsheet.exporting.result import Export, Mode
-from parsheet.exporting.weights import LARGEST, weights
+from parsheet.exporting.sampling import Sampler
+from parsheet.exporting.sdk_events import SdkEvents
+from parsheet.exporting.steering import steer
+from parsheet.exporting.tables import book_weights, described, differences
+from parsheet.exporting.targets import Fit, measure
+from parsheet.exporting.weights import LARGEST, SAFE
 from parsheet.model.game import Model, Play
+from parsheet.model.targets import Target
 from parsheet.model.values import Number, text, tidy
-from parsheet.results import Figure, PlayResult, exact, numeric, simulated, to_float, unknown
+from parsheet.results import to_float
+from parsheet.rules.ir import Program
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import SHARES
 from parsheet.runtime.files import save_all
@@ -34,7 +43,15 @@ _STEP = 10
 
 
 def export(
-    model: Model, plays: Sequence[Play], folder: Path, options: Options, *, bet: Number | None, books: int
+    model: Model,
+    plays: Sequence[Play],
+    folder: Path,
+    options: Options,
+    *,
+    bet: Number | None,
+    books: int,
+    events: str = "plain",
+    fit: bool = False,
 ) -> Export:
     if not (plays := [each for each in plays if each.stake]):
         raise GameError("there is no play with a stake to export", model.where)
@@ -42,18 +59,37 @@ def export(
         raise GameError(f"the number of books must be a whole number from 1 to {MOST_BOOKS:,}, not {books}")
     if bet is not None and bet <= 0:
         raise GameError("the bet must be more than 0 coins")
+    if events not in ("plain", "sdk"):
+        raise GameError(f"the events can be 'plain' or 'sdk', not {events!r}")
+    if fit and not any(each.play == play.name for each in model.targets for play in plays):
+        raise GameError("there is nothing to fit the tables to; give the plays `targets`", model.where)
     if folder.exists() and not folder.is_dir():
         raise GameError(f"cannot write {folder}: it is a file, and an export is a folder")
     for play in plays:
         _check_fits(model, play, options.strategy)
     bet = bet or min(each.bet for each in model.plays.values() if each.stake)
-    exporter = _Exporter(model, bet, int(books), options)
-    modes = [exporter.mode(play) for play in plays]
-    exporter.files["index.json"] = json.dumps({"modes": exporter.index}, indent=1).encode() + b"\n"
-    save_all({folder / name: content for name, content in exporter.files.items()}, make_folders=True)
-    warnings = tuple(dict.fromkeys(exporter.warnings))
+    exporter = _Exporter(model, bet, int(books), options, events == "sdk", fit)
+    try:
+        made = [exporter.mode(play) for play in plays]
+        exporter.files["index.json"] = json.dumps({"modes": exporter.index}, indent=1).encode() + b"\n"
+        save_all({folder / name: content for name, content in exporter.files.items()}, make_folders=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise GameError(f"cannot keep the books in a temporary file: {cause_of(error)}") from None
+    finally:
+        for content in exporter.files.values():
+            if not isinstance(content, bytes):
+                content.close()
+    rules = table_verdicts(load_profile(str(BUILT_INS / "stake.yaml")), exporter.judged)
     return Export(
-        game=model.name, bet=bet, seed=options.seed, files=tuple(exporter.files), modes=tuple(modes), warnings=warnings
+        game=model.name,
+        bet=bet,
+        seed=options.seed,
+        files=tuple(exporter.files),
+        modes=tuple(made),
+        warnings=tuple(dict.fromkeys(exporter.warnings)),
+        findings=(*rules, *exporter.findings),
     )
 
 
@@ -70,110 +106,104 @@ def _check_fits(model: Model, play: Play, strategy: str | None) -> None:
         raise GameError(cause, play.where)
 
 
+def _rounded(bet: Number, total: Number) -> int:
+    """The payout of a total."""
+    return _STEP * int((200 * total + _STEP * bet) // (2 * _STEP * bet))
+
+
 @dataclass
 class _Exporter:
     model: Model
     bet: Number
-    books: int
+    rounds: int
     options: Options
-    files: dict[str, bytes] = field(default_factory=dict)
+    for_sdk: bool
+    fit: bool
+    files: dict[str, bytes | IO[bytes]] = field(default_factory=dict)
     index: list[dict[str, str | float]] = field(default_factory=list)
+    judged: list[modes.Mode] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def mode(self, play: Play) -> Mode:
         known: dict[Number, int] = {}
-        unfit: set[Number] = set()
 
         def payout(total: Number) -> int:
             if total not in known:
-                steps = Fraction(total * 100, _STEP) / self.bet
-                known[total] = _STEP * floor(steps + Fraction(1, 2))
-                unfit.update([total] if steps.denominator > 1 else [])
+                known[total] = _rounded(self.bet, total)
                 if total < 0 or known[total] > LARGEST:
                     cause = f"a round of {play.name!r} can pay {to_float(total):g}, which Stake Engine cannot"
                     raise GameError(cause, play.where)
             return known[total]
 
-        # Only the distribution is wanted, and the hunt's own rounds stand in for it where it cannot be had.
-        figures, listed = self._analysed(play, False), None
-        with suppress(OutOfReach):
-            listed = self._analysed(play, True).distribution
-        chances: dict[int, Fraction] = {}
-        for each in listed.wins if listed and listed.tail.value is not None else ():
-            chance = each.probability.fraction or Fraction(max(0.0, float(each.probability)))
-            chances[payout(each.win)] = chances.get(payout(each.win), 0) + chance
-        tail = max(0.0, float(listed.tail)) if listed and chances else 1.0
-        job = job_of(self.model, play, self.options.strategy)
+        chances = Chances(self.model, play, self.options, payout)
+        self.warnings += chances.warnings
+        program = play_program(self.model, play, strategy=self.options.strategy, events=True)
+        style = SdkEvents(program, self.bet, partial(_rounded, self.bet)) if self.for_sdk else plain_events
+        targets = list(self._targets(play))
+        books = Books(style, payout, [measure(each, play) for each in targets])
+        self._fill(books, play, program, chances)
+        self._warn_of_rounding(play, known)
+        name, cost = self._name(play), tidy(Fraction(play.stake or 0) / self.bet)
+        table = natural = book_weights(books, chances, cost)
+        if targets:
+            table = (fit := Fit(targets, books, cost)).weights(natural)
+            self.findings += fit.findings(table, name)
+        mode = replace(described(name, play.name, cost, books, table, chances), fitted=table != natural)
+        if mode.fitted:
+            cause = f"the table of {play.name!r} has been reweighted to meet its targets"
+            self.warnings.append(f"{cause}: it is no longer the game that the reels and the rules describe")
+        else:
+            self.warnings += differences(mode)
+        self._write(mode, books, table)
+        return mode
+
+    def _targets(self, play: Play) -> Iterator[Target]:
+        for each in self.model.targets if self.fit else ():
+            if each.play == play.name and each.kind == "top_award":
+                self.warnings.append(f"the table of {play.name!r} is not fitted to `top_award`; a `band` will do")
+            elif each.play == play.name and each.is_ranged:
+                yield each
+
+    def _fill(self, books: Books, play: Play, program: Program, chances: Chances) -> None:
+        """Ordinary rounds, then rarer ones met by chance, then those that must be built."""
+        job, progress = job_of(self.model, play, self.options.strategy), self.options.progress
+        seconds = self.options.budget * SHARES["largest win"]
         self.warnings += arrangements(job.program)
-        telling = play_program(self.model, play, strategy=self.options.strategy, events=True)
-        writer = BookWriter(job, telling, payout, self.options.seed)
-        writer.collect(self.books, self.options.progress)
-        met = writer.hunt(
-            chances if tail < 1e-9 else None, self.options.budget * SHARES["largest win"], self.options.progress
-        )
-        if tail > 1e-9:
-            beyond = {each: n for each, n in met.items() if each > max(chances, default=-1) and each in writer.shelf}
-            chances |= {each: Fraction(tail) * n / sum(beyond.values()) for each, n in beyond.items()}
-        if tail == 1:
-            self.warnings.append(f"the chances of {play.name!r} are those of {met.total():,} rounds played")
-        if unfit:
-            self._warn_of_rounding(play, unfit, known)
-        return self._written(play, figures, chances, tail, writer.shelf)
+        sampler = Sampler(job, program, books, self.options.seed)
+        sampler.collect(self.rounds, progress)
+        sampler.search(chances.listed if chances.are_listed else None, seconds * 3 / 4, progress)
+        most = (LARGEST - _STEP) * self.bet // 100
+        ceiling, built = most if chances.largest is None else min(chances.largest, most), {}
 
-    def _analysed(self, play: Play, listing: bool) -> PlayResult:
-        result = analyze(self.model, [play], self.options, distribution=listing, exact=listing, detail="return")
-        self.warnings += [] if listing else result.warnings
-        return result.plays[play.name]
+        def keeps(payout: int, chance: Fraction) -> bool:
+            """With no largest win to aim at, a round is of use only if a weight can be as small as its chance."""
+            return chances.largest is not None or max(chance, chances.listed.get(payout, 0)) * SAFE >= 1
 
-    def _warn_of_rounding(self, play: Play, unfit: set[Number], known: dict[Number, int]) -> None:
-        example, fitting = min(unfit), tidy(common_unit([self.bet, *(each * _STEP for each in known)]))
-        self.warnings.append(
-            f"Stake Engine pays in tenths of the bet, so {len(unfit):,} totals of {play.name!r} are rounded: a win of "
-            f"{to_float(example):g} on a bet of {to_float(self.bet):g} pays {known[example] / 100:g} bets; "
-            f"with --bet {text(fitting)} all would fit"
-        )
+        if books.largest < _rounded(self.bet, ceiling):
+            starts = [state for _, state in sampler.best]
+            built = steer(program, books, starts, ceiling=ceiling, keeps=keeps, seconds=seconds / 4, progress=progress)
+        chances.learn(sampler.met, sampler.tally, built)
+        if chances.tail == 1:
+            self.warnings.append(f"the chances of {play.name!r} are those of {sampler.met.total():,} rounds played")
 
-    def _written(
-        self, play: Play, figures: PlayResult, chances: dict[int, Fraction], tail: float, shelf: Shelf
-    ) -> Mode:
-        assert figures.rtp is not None and play.stake is not None
-        cost, rtp = tidy(Fraction(play.stake) / self.bet), figures.rtp
-        target = rtp.fraction if rtp.fraction is not None or rtp.value is None else Fraction(rtp.value)
-        by_payout = weights(
-            chances, {each: len(books) for each, books in shelf.items()}, target and target * cost * 100
-        )
-        total, name = sum(by_payout.values()), self._name(play)
-        rows = list(_rows(shelf, by_payout))
-        table = "".join(f"{number},{weight},{payout}\n" for number, (weight, payout, _) in enumerate(rows))
-        lines = (
-            f'{{"id":{at},"events":{events},"payoutMultiplier":{pay}}}\n' for at, (_, pay, events) in enumerate(rows)
-        )
-        entry = {"events": f"books_{name}.jsonl.zst", "weights": f"lookUpTable_{name}_0.csv"}
-        self.files[entry["events"]] = zstandard.compress("".join(lines).encode())
-        self.files[entry["weights"]] = table.encode()
-        self.index.append({"name": name, "cost": to_float(cost), **entry})
-        table_rtp = Fraction(sum(weight * payout for weight, payout, _ in rows), 100 * total) / cost
-        moved = sum(max(0.0, weight / total - float(chances.get(each, 0))) for each, weight in by_payout.items())
-        sure = chances == {each: Fraction(weight, total) for each, weight in by_payout.items()}
-        if (missed := max(chances)) > max(shelf):
-            sizes = f"{max(shelf) / 100:,g} bets, and the game can pay {missed / 100:,g}"
-            self.warnings.append(f"the largest win found for {play.name!r} is {sizes}; a larger --budget looks longer")
-        return Mode(
-            name=name,
-            play=play.name,
-            cost=cost,
-            books=len(rows),
-            payouts=len(shelf),
-            rtp=rtp,
-            table_rtp=exact(table_rtp),
-            gap=_gap(table_rtp, rtp),
-            moved=unknown("the game's own chances are out of reach")
-            if tail == 1
-            else exact(0)
-            if sure and not tail
-            else numeric(moved, tail + 1e-9),
-            largest=Fraction(max(shelf), 100),
-        )
+    def _warn_of_rounding(self, play: Play, known: dict[Number, int]) -> None:
+        if unfit := [total for total, payout in known.items() if payout * self.bet != 100 * total]:
+            example, fitting = min(unfit), tidy(common_unit([self.bet, *(each * _STEP for each in known)]))
+            self.warnings.append(
+                f"Stake Engine pays in tenths of the bet, so {len(unfit):,} totals of {play.name!r} are rounded: a win "
+                f"of {to_float(example):g} on a bet of {to_float(self.bet):g} pays {known[example] / 100:g} bets; "
+                f"with --bet {text(fitting)} all would fit"
+            )
+
+    def _write(self, mode: Mode, books: Books, table: list[int]) -> None:
+        entry = {"events": f"books_{mode.name}.jsonl.zst", "weights": f"lookUpTable_{mode.name}_0.csv"}
+        self.index.append({"name": mode.name, "cost": to_float(mode.cost), **entry})
+        self.files[entry["events"]] = books.packed()
+        rows = enumerate(zip(table, books.payouts, strict=True))
+        self.files[entry["weights"]] = "".join(f"{at},{weight},{payout}\n" for at, (weight, payout) in rows).encode()
+        in_bets = map(cache(lambda payout: tidy(Fraction(payout, 100))), books.payouts)
+        self.judged.append(modes.table_mode(mode.name, mode.cost, zip(table, in_bets, strict=True)))
 
     def _name(self, play: Play) -> str:
         """A name that is safe in a file's, and is not another mode's even where letter case does not count."""
@@ -181,23 +211,3 @@ class _Exporter:
         while any(each["name"] == name for each in self.index):
             name += "_"
         return name
-
-
-def _rows(shelf: Shelf, by_payout: dict[int, int]) -> Iterator[tuple[int, int, str]]:
-    """The weight, payout and events of each book. A payout's books share its weight by how often they were met."""
-    for payout in sorted(shelf):
-        books: Counter[str] = shelf[payout]
-        spare, left = by_payout[payout] - len(books), books.total()
-        for events, often in books.items():
-            share = spare * often // left
-            spare, left = spare - share, left - often
-            yield 1 + share, payout, events
-
-
-def _gap(table: Fraction, rtp: Figure) -> Figure:
-    if rtp.value is None:
-        return rtp
-    if rtp.fraction is not None:
-        return exact(table - rtp.fraction)
-    gap = to_float(table) - rtp.value
-    return numeric(gap, rtp.error + ulp(rtp.value)) if rtp.error is not None else simulated(gap, rtp.stderr or 0)

@@ -6,21 +6,21 @@ from fractions import Fraction
 from math import gcd, lcm
 
 LARGEST = 2**64 - 1
-_SAFE = 2**53
+SAFE = 2**53
 """Up to here a float holds every whole number, as some tools that read the table need."""
 
 
 def weights(chances: Mapping[int, Fraction], books: Mapping[int, int], mean: Fraction | None) -> dict[int, int]:
     """`books` is how often rounds of each payout were met; no payout weighs less, unless the weights are exact."""
-    shares = _onto(chances, books)
+    shares = onto(chances, books)
     if mean is not None:
         shares = _tilted(shares, mean)
     common = lcm(*(each.denominator for each in shares.values()))
-    if common <= LARGEST and all(each * common * max(1, _SAFE // common) >= books[at] for at, each in shares.items()):
-        return {payout: int(each * common) * max(1, _SAFE // common) for payout, each in shares.items()}
+    if common <= LARGEST and all(each * common * max(1, SAFE // common) >= books[at] for at, each in shares.items()):
+        return {payout: int(each * common) * max(1, SAFE // common) for payout, each in shares.items()}
     grain = gcd(*(payout - min(books) for payout in books)) or 1
     step = ((mean - min(books)) / grain).denominator if mean is not None else 1
-    total = _SAFE if step > LARGEST else step * max(1, _SAFE // step)
+    total = SAFE if step > LARGEST else step * max(1, SAFE // step)
     found = {payout: max(books[payout], round(each * total)) for payout, each in shares.items()}
     found[max(found, key=found.__getitem__)] += total - sum(found.values())
     if mean is None:
@@ -28,7 +28,7 @@ def weights(chances: Mapping[int, Fraction], books: Mapping[int, int], mean: Fra
     return _mended(found, round(mean * total) - sum(payout * each for payout, each in found.items()), books)
 
 
-def _onto(chances: Mapping[int, Fraction], payouts: Collection[int]) -> dict[int, Fraction]:
+def onto(chances: Mapping[int, Fraction], payouts: Collection[int]) -> dict[int, Fraction]:
     """A payout without a book gives its chance to those on each side of it, in shares that keep the mean."""
     ordered, whole = sorted(payouts), sum(chances.values())
     shares = dict.fromkeys(ordered, Fraction(0))

@@ -1,14 +1,14 @@
 """All that happens in a round, as typed events. The terminal, the workbench and the export each only render them."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self, TypeAlias
 
 from parsheet.machine.draws import Draw
 from parsheet.machine.generator import Generator
-from parsheet.machine.interpreter import Frame, Machine
+from parsheet.machine.interpreter import Frame, Machine, Routine
 from parsheet.machine.ledger import Ledger
 from parsheet.machine.player import Choice, Player, Strategy
 from parsheet.machine.scoring import Win
@@ -16,7 +16,8 @@ from parsheet.machine.window import Window
 from parsheet.model.game import Model, Play, Race, shown_label
 from parsheet.model.layer import Grid
 from parsheet.model.values import Number, Table, Value, brief, text
-from parsheet.rules.ir import UNCOUNTED, Program
+from parsheet.rules.effects import Footprint
+from parsheet.rules.ir import UNCOUNTED, Function, Program
 from parsheet.rules.operations import WIN_FIELDS
 from parsheet.rules.ops import DRAWS
 from parsheet.rules.program import subject_program
@@ -81,7 +82,17 @@ class Emitted:
     fields: dict[str, Value]
 
 
-Event: TypeAlias = Drawn | Shown | Paid | Marked | Wagered | Turn | Emitted
+@dataclass(frozen=True)
+class Counted:
+    """A loop that may spin, and whose test counts, has been tested: free spins, as a rule."""
+
+    loop: Hashable
+    """Tells this run of the loop from the others of the round."""
+    left: int
+    """The passes to come if no more are awarded: 0 as it ends."""
+
+
+Event: TypeAlias = Drawn | Shown | Paid | Marked | Wagered | Turn | Emitted | Counted
 Listener: TypeAlias = Callable[[Event], None]
 
 
@@ -89,6 +100,7 @@ class _RecordingMachine(Machine):
     def __init__(self, program: Program, listener: Listener) -> None:
         super().__init__(program)
         self.listener = listener
+        self._footprint = Footprint(program)
         self.racing = MOVER in program.memory_names
 
     def pay(self, amount: Number, label: str, win: Win | None = None) -> None:
@@ -115,6 +127,30 @@ class _RecordingMachine(Machine):
     def book(self, window: Window, label: str | None) -> Window:
         self.listener(Shown(window, window.paid and self.program.books_windows, label))
         return super().book(window, label)
+
+    def _prepare(self, function: Function) -> Routine:
+        routine = super()._prepare(function)
+        for loop in function.loops:
+            body = function.code[loop.start : loop.end]
+            test = next((pc for pc, op in enumerate(body, loop.start) if op.name in ("branch", "jump", "call")), 0)
+            if function.code[test].name == "branch" and any(op.name == "spin" for op in self._footprint.within(body)):
+                routine.steps[test] = self._counting(routine, test)
+        return routine
+
+    def _counting(self, routine: Routine, pc: int) -> Callable[[list[Value]], int]:
+        """A loop's test, which tells of its count: the number tested, or the gap between two that are compared."""
+        step, (before, test) = routine.steps[pc], (routine.function.code[at] for at in (pc - 1, pc))
+        compares = before.name in ("lt", "le", "gt", "ge", "ne") and (before.target,) == test.args
+        operands = routine.operands[pc - compares]
+
+        def counting(registers: list[Value]) -> int:
+            onward, ends = step(registers), [registers[each] for each in operands]
+            if all(type(each) is int for each in ends):
+                left = abs(ends[0] - ends[1]) + (before.name in ("le", "ge")) if compares else abs(ends[0])
+                self.listener(Counted((id(registers), pc), left if onward == pc + 1 else 0))
+            return onward
+
+        return counting
 
 
 class _Reached(Exception):

@@ -1,11 +1,12 @@
 """Reads files as editors save them, and writes them whole or not at all."""
 
+import io
 import os
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from parsheet.errors import GameError, Where, cause_of
 from parsheet.runtime import disk
@@ -58,15 +59,16 @@ def save(path: str | os.PathLike[str], content: str | bytes) -> None:
     save_all({Path(path): content})
 
 
-def save_all(files: Mapping[Path, str | bytes], *, make_folders: bool = False) -> None:
+def save_all(files: Mapping[Path, str | bytes | IO[bytes]], *, make_folders: bool = False) -> None:
     """Replace files that belong together: none is touched until all have been written out."""
     drafts: list[_Draft] = []
     path = None
     try:
         for path, content in files.items():
             data = content.encode() if isinstance(content, str) else content
+            source = io.BytesIO(data) if isinstance(data, bytes) else data
             if os.path.exists(path) and not os.path.isfile(path):  # Such as /dev/stdout, which must not be replaced.
-                path.write_bytes(data)
+                path.write_bytes(source.read())
                 continue
             target = Path(os.path.realpath(path))
             if make_folders:
@@ -74,7 +76,7 @@ def save_all(files: Mapping[Path, str | bytes], *, make_folders: bool = False) -
             draft = target.parent / f".{target.name[:50]}.{os.urandom(4).hex()}.tmp"
             drafts.append(_Draft(path, target, draft, draft.with_suffix(".old")))
             with draft.open("xb") as file:
-                file.write(data)
+                shutil.copyfileobj(source, file)
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():

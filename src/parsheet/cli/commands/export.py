@@ -4,7 +4,6 @@ import argparse
 
 from parsheet.cli import options, status
 from parsheet.cli.output import show_answer
-from parsheet.cli.progress import ProgressBar
 
 ORDER = 75
 
@@ -18,6 +17,10 @@ def register(subparsers: options.Subparsers) -> None:
     parser.add_argument(
         "--books", metavar="N", type=options.count, default=10_000, help="ordinary rounds to write (default: 10k)"
     )
+    parser.add_argument(
+        "--events", choices=("plain", "sdk"), default="plain", help="sdk for those that Stake's web SDK plays"
+    )
+    parser.add_argument("--fit", action="store_true", help="reweight each table to the file's targets")
     options.add_seed(parser, 1)
     options.add_budget(parser)
     options.add_strategy(parser)
@@ -27,9 +30,6 @@ def register(subparsers: options.Subparsers) -> None:
 def run(args: argparse.Namespace) -> int:
     from parsheet.cli.views.export import export_lines
 
-    names = ("to", "play", "bet", "books", "seed", "budget", "strategy")
-    game = options.game_of(args)
-    with ProgressBar() as progress:
-        made = game.export(args.output, progress=progress, **{name: getattr(args, name) for name in names})
+    made = options.called(options.game_of(args).export, args, folder=args.output)
     show_answer(made, args.format, lambda: export_lines(made, args.output))
     return status.DONE
