@@ -26,6 +26,17 @@ GAMES = {
         "pay(odds(1 / 2) * 3)",
     ),
     "a label named cap, beside a cap and wagers": ("", "{stake: 1, cap: 3}", "wager(odds(1 / 3))\npay(4, 'cap')"),
+    "a mystery cell that becomes a symbol which is there too": (
+        "chance: {reveal: [A, S], cell: {M: 2, B: 2, A: 3}}\n"
+        "slots: {main: {mystery: {M: reveal}, cells: [cell, cell], line_pays: {A: {1: 3}, B: {2: 1}}}}",
+        "{}",
+        "spin(main)",
+    ),
+    "a cap and wagers beside held cells": (
+        "slots: {main: {reels: [[A, W], [A, B, W]], wilds: [W], line_pays: {A: {2: 2}}}}",
+        "{stake: 1, cap: 3}",
+        "spin(main, held=spin(main).only('W'))\nwager(odds(1 / 2))",
+    ),
     "a cap, wagers and a jackpot": (
         FIXED,
         "{stake: 1, cap: 4}",

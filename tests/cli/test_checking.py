@@ -112,8 +112,8 @@ def test_a_simulation_confirms_a_right_game(write, rules, keys, paths):
 
 
 def test_a_simulation_of_another_game_fails(run, write, monkeypatch):
-    other, honest = load_model(write(game_of("pay(2 * odds(0.47))"), "other.yaml")), Simulator.play
-    monkeypatch.setattr(Simulator, "play", lambda self, _, *rest: honest(self, other, *rest))
+    other, honest = load_model(write(game_of("pay(2 * odds(0.47))"), "other.yaml")), Simulator.subject
+    monkeypatch.setattr(Simulator, "subject", lambda self, _, *rest: honest(self, other, *rest))
     done = run("check", write(game_of("pay(2 * odds(0.45))")), "--rounds", "100k")
     assert (done.status, done.out.count("FAILED")) == (1, 2)
     assert "not within 2.2% of 90.0%" in done.out
@@ -125,7 +125,7 @@ def test_a_simulation_of_another_memory_fails(write, monkeypatch):
         return load_model(write(game_of(rules, "plays: {f: }\nmemory: {n: 0}")))
 
     played = Simulator(Options()).play(model(3), model(3).plays["f"], 30_000)
-    monkeypatch.setattr(Simulator, "play", lambda *_, **__: played)
+    monkeypatch.setattr(Simulator, "subject", lambda *_, **__: played)
     assert [each.path for each in check(model(2), Options(), rounds=30_000).failures] == ["plays.f.mean"]
 
 

@@ -134,7 +134,7 @@ def test_a_worker_that_is_killed_in_a_simulation_changes_nothing(dask):
 def test_a_scan_has_the_same_bytes_as_a_local_one_though_a_worker_is_killed(dask, write, monkeypatch):
     game, (progress, killed) = (
         parsheet.load(write(json.dumps(CASCADE), "game.json")),
-        once_under_way("scanning", dask.kill_a_worker),
+        once_under_way("listing every window", dask.kill_a_worker),
     )
     local = game.analyze(exact=True, distribution=True)
     monkeypatch.delattr("parsheet.exact.enumeration.compiled.scanner._on_threads")
@@ -162,14 +162,11 @@ def test_a_worker_with_other_code_is_refused(dask, run, tmp_path):
     assert "install the same on every machine" in ran.err
 
 
-def test_a_worker_with_another_dask_is_refused(dask, run, tmp_path):
-    (tmp_path / "distributed-1.0.dist-info").mkdir()
-    (tmp_path / "distributed-1.0.dist-info" / "METADATA").write_text("Name: distributed\nVersion: 1.0\n")
-    dask.add_workers(1, PYTHONPATH=str(tmp_path))
-    try:
-        ran = run("simulate", "mills-dice", "--scheduler", dask.address)
-    finally:
-        dask.kill_a_worker()
+def test_a_worker_with_another_dask_is_refused(dask, run, monkeypatch):
+    versions = dask.client.get_versions()
+    next(iter(versions["workers"].values()))["packages"]["distributed"] = "1.0"
+    monkeypatch.setattr(type(dask.client), "get_versions", lambda _: versions)
+    ran = run("simulate", "mills-dice", "--scheduler", dask.address)
     assert (ran.status, ran.out, len(ran.err.splitlines())) == (2, "", 1)
     assert "and distributed 1.0 on Python" in ran.err
 

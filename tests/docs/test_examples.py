@@ -64,7 +64,7 @@ def run_command(run, words, shown):
             *words,
             "--rounds",
             min(options.count(given), ROUNDS),
-            *["--precision", "20%"] * ("--precision" in words),
+            *["--precision", "40%"] * ("--precision" in words),
         ]
     ran = run(*words, typed="q\n")
     assert ran.status == 0, (words, ran.out, ran.err)

@@ -113,7 +113,6 @@ def test_intervals_cover_over_a_thousand_seeds(write, monkeypatch, text):
 
     monkeypatch.setattr(Reduction, "_piloted", piloted)
     monkeypatch.setattr(estimators, "split_program", split_once)
-    monkeypatch.setattr(variance_reduction, "FIRST_ROUNDS", BLOCK, raising=False)
     means = chances = 0
     for seed in range(1000):
         found = reduction_of(game._model, seed + 2).for_the_mean(None, lambda mean: max(arms(mean)) / 0.1)

@@ -90,10 +90,17 @@ def test_a_win_that_does_not_fit_is_rounded_aloud(write, run, tmp_path):
 
 
 def test_a_gap_is_stated(write, tmp_path):
+    rules = "pay(10**12 * (pool((1, 2, 3, 4, 5, 6, 7, 8, 9, 10), 5) + pool((1, 2), 27) == (1, 3, 4, 8, 9) + (2,) * 27))"
+    made = parsheet.load(write(f"plays: {{go: {{stake: 1}}}}\nrules: |\n  def go():\n      {rules}\n"))
+    made = made.export("out", books=10, budget=0.5)
+    assert (made.modes[0].gap.value, table_return(*read(tmp_path / "out")["go"][:2])) == (-made.modes[0].rtp.value, 0)
+    assert any("the largest win found" in each for each in made.warnings)
+
+
+def test_a_prize_too_rare_to_meet_is_built(write, tmp_path):
     game = parsheet.load(write("plays: {go: {stake: 1}}\nrules: |\n  def go():\n      pay(10**12 * odds(1/10**13))\n"))
-    made = game.export("out", books=10, budget=0.5)
-    assert (made.modes[0].gap.fraction, table_return(*read(tmp_path / "out")["go"][:2])) == (Fraction(-1, 10), 0)
-    assert "the largest win found" in made.warnings[0]
+    assert game.export("out", books=10, budget=0.5).modes[0].gap.fraction == 0
+    assert table_return(*read(tmp_path / "out")["go"][:2]) == Fraction(1, 10)
 
 
 def test_wins_without_a_largest(write, tmp_path):

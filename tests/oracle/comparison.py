@@ -52,6 +52,8 @@ def _paired(result, wanted):
             path not in wanted and path[0] not in (*_KEYED, "sd") and not wanted.is_strict
         ):
             continue
+        elif path[0] == "length":
+            yield path, found.get(path), wanted.get(path, 0.0)  # The oracle stops at a negligible chance.
         elif path == ("sd",):
             yield path, found[path], wanted["variance",]
         else:

@@ -58,6 +58,9 @@ class Layer(_Cells):
     def __eq__(self, other):
         return isinstance(other, Layer) and self.cells == other.cells
 
+    def __hash__(self):
+        return hash(frozenset(self.cells.items()))
+
     def moved(self, steps):
         machine, moved = self.machine, {(reel + steps, row): cell for (reel, row), cell in self.cells.items()}
         inside = [(reel, row) for reel, row in moved if 0 <= reel < len(machine.heights) and row < machine.height(reel)]

@@ -197,7 +197,7 @@ def test_a_checkpoint_that_another_program_holds_open_does_not_stop_the_run(tmp_
     game = parsheet.load("mills-dice")
     result = game.simulate(10**5, seed=1, play="come", checkpoint=tmp_path / "run", progress=progress)
     monkeypatch.undo()
-    assert "access is denied; so the checkpoint holds an earlier part" in result.warnings[-1]
+    assert "close it there; so the checkpoint holds an earlier part" in result.warnings[-1]
     assert result.plays == game.simulate(10**5, play="come", checkpoint=tmp_path / "run").plays
 
 

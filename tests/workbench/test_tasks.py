@@ -158,6 +158,7 @@ def test_a_round_with_choices_is_told_once_and_keeps_its_memory(draft):
         "rounds": 1,
         "staked": "4",
         "won": str(paid),
+        "soFar": f"{paid / 4:.2%}",
         "memory": [("n", "1")],
     }
 

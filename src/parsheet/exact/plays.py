@@ -25,7 +25,8 @@ from parsheet.model.game import Model, Play
 from parsheet.model.values import Number
 from parsheet.results import Decision, Figure, PlayResult
 from parsheet.rules.features import features
-from parsheet.rules.ir import Program
+from parsheet.rules.ir import Const, Program
+from parsheet.rules.ops import taking
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import Budget
 
@@ -104,26 +105,20 @@ def analyze_play(
     def abstraction() -> Abstraction:
         return Abstraction(detail == "full", probing)
 
-    def attempts() -> Iterator[Attempt]:
-        program = play_program(model, play, strategy=strategy, meters=False)
-        if "held" in features(program) and not program.remembers and not program.uses("choose"):
-            yield from _factoring(Builder(program, work, abstraction()), needs, factored)
-        yield from _attempts(model, play, strategy, work, needs, abstraction)
-
-    return first_of(attempts(), read)
+    return first_of(_attempts(model, play, strategy, work, needs, abstraction, factored), read)
 
 
 def _factoring(usual: Builder, needs: Kept, factored: dict[Builder, Sums]) -> Iterator[Attempt]:
     """For rules that hold cells: a short look for a whole graph, and then their means, beside the graph up to them."""
     from parsheet.exact.factoring.means import factored_means
 
-    share = usual.work.share("look at layers" if needs == Kept.MEANS else "long look at layers")
-    whole = Builder(
-        usual.program, share, Abstraction(usual.abstraction.thorough, usual.abstraction.probing), is_shortcut=True
-    )
-    yield from whole.looks(refinement.GLANCE if needs == Kept.MEANS else refinement.FIRST_LOOK)
+    is_brief = needs == Kept.MEANS and not _holds_only_cells(usual.program)
+    share = usual.work.share("look at layers" if is_brief else "long look at layers")
+    abstraction = Abstraction(usual.abstraction.thorough, usual.abstraction.probing)
+    whole = Builder(usual.program, share, abstraction, is_shortcut=True)
+    yield from whole.looks(refinement.GLANCE if is_brief else refinement.FIRST_LOOK)
     try:
-        sums = factored_means(usual.program, usual.work)
+        sums = factored_means(usual.program, usual.work.share("factoring"))
     except OutOfReach:
         return
     cut = cut_at_layers(usual)
@@ -131,14 +126,28 @@ def _factoring(usual: Builder, needs: Kept, factored: dict[Builder, Sums]) -> It
     yield from cut.looks(refinement.FIRST_LOOK) + cut.partial()
 
 
+def _holds_only_cells(program: Program) -> bool:
+    """Whether layers are laid only on slots of `cells`, where a graph over their counts is likely to be small."""
+    slots = (op.args[0] for op in program.ops() if op.name == "spin" and len(op.args) > taking("*held")["spin"])
+    return all(isinstance(each, Const) and "cells" in getattr(each.value, "features", ()) for each in slots)
+
+
 def _attempts(
-    model: Model, play: Play, strategy: str | None, work: Budget, needs: Kept, abstraction: Callable[[], Abstraction]
+    model: Model,
+    play: Play,
+    strategy: str | None,
+    work: Budget,
+    needs: Kept,
+    abstraction: Callable[[], Abstraction],
+    factored: dict[Builder, Sums],
 ) -> Iterator[Attempt]:
     program = play_program(model, play, strategy=strategy, meters=False)
     if program.cap is not None and (program.uses("wager") or program.remembers):
         # A cap cannot be applied afterwards to these, so the rules apply it, if that leaves few enough states.
         running = play_program(model, play, strategy=strategy, meters=False, running_total=True)
         yield from Builder(running, work.share("cap in the rules"), abstraction(), is_shortcut=True).whole()
+    if "held" in features(program) and not program.remembers and not program.uses("choose"):
+        yield from _factoring(Builder(program, work, abstraction()), needs, factored)
     usual = Builder(program, work, abstraction())
     yield from growing_values.attempts(usual, needs)
     if usual.has_use_for(USUAL | PAYING_EARLY):

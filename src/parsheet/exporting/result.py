@@ -63,5 +63,7 @@ class Export:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON holds it."""
-        parts = {"modes": plain(self.modes), "findings": [each.to_dict() for each in self.findings or ()]}
+        modes = [vars(each) | {"bands": each.bands and list(map(vars, each.bands))} for each in self.modes]
+        modes = [{name: value for name, value in each.items() if value is not None} for each in modes]
+        parts = {"modes": modes, "findings": [each.to_dict() for each in self.findings or ()]}
         return {"format": FORMAT, **plain(vars(self) | parts)}

@@ -31,6 +31,7 @@ SHARES = {
     "values that may have no limit": 1 / 60,
     "look at layers": 1 / 200,
     "long look at layers": 1 / 20,
+    "factoring": 1 / 4,
     "last step": 1 / 100,
     "after cutting": 1 / 5,
     "small scan": 1 / 1000,

@@ -130,6 +130,8 @@ class Completion:
         def per_stake(figure: Figure) -> Figure | None:
             return mapped(figure, Fraction(1, play.stake)) if play.stake else None
 
+        if found.mean and max(arms(found.mean)) > max(arms(result.mean)):
+            found = replace(found, mean=None)
         if found.mean:
             rtp = per_stake(found.mean)
             result = replace(result, mean=found.mean, rtp=rtp, house_edge=rtp and mapped(rtp, -1, 1))
@@ -146,7 +148,7 @@ class Completion:
             what = " and ".join(["the mean"] * bool(found.mean) + ["the cap's figures"] * bool(found.chance))
             how = f", {' and '.join(found.methods)}" * bool(found.methods)
             self.warnings.append(f"for {play.name!r}, {found.rounds:,} further rounds gave {what}{how}")
-        if found.mean and (wanted := self.options.precision) and (reached := _reach(play, found.mean)) > wanted:
+        if found.rounds and (wanted := self.options.precision) and (reached := _reach(play, result.mean)) > wanted:
             short = f"{play.name!r} came within {reached:.2g}, not {wanted:g}, in the work that `--budget` allows"
             self.warnings.append(Notice(Kind.IMPRECISE, short))
         return result

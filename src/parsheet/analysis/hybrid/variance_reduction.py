@@ -30,6 +30,8 @@ PILOT_ROUNDS = range(8 * BLOCK, 512 * BLOCK + 1)
 CAP_ODDS = 0.08
 """How far the interval of the cap's chance should reach, as a share of it."""
 _GROWTH, _MARGIN = 8, 1.05
+_FAR_PAST = 1_000
+"""A prize of so many caps that may never come up leaves too much doubt of what the cap takes."""
 _SEEDS = 1 << 32
 """Between the seeds of the runs, which must be independent."""
 
@@ -103,6 +105,8 @@ class Reduction:
         """Unless the cap is common, or too rare to be reached often within its share of time."""
         pilot, cap = self._pilot, self.program.cap
         if pilot is None or cap is None or pilot.unseen.unbounded or not pilot.findings.is_cap_rare:
+            return None
+        if pilot.unseen.extremes(None)[1] > _FAR_PAST * cap:
             return None
         rules = totalled(with_drawn_totals(self.program), booking=False)
         copies = replace(pilot.findings.for_the_cap(), boosts=True)

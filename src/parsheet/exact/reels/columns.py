@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 from parsheet.errors import OutOfReach
 from parsheet.exact.reels.cost import STEP, tabulate
+from parsheet.exact.reels.near_misses import symbol_weights
 from parsheet.model.layer import Layer
 from parsheet.model.slot import Reel, Slot
 from parsheet.model.values import Value
@@ -107,7 +108,7 @@ def law_of(reel: Reel) -> Law:
 
 def _cells_law(reel: Reel, placed: frozenset[int] | None, hidden: frozenset[int], task: Task) -> Law:
     """The rows that are not `placed` get each multiset once. Those that are `hidden` get any one symbol."""
-    weights, law = dict(zip(reel.strip, reel.chance.weights, strict=True)), Counter[Column]()
+    weights, law = symbol_weights(reel), Counter[Column]()  # A mystery may have become a symbol that is there too.
     for height, often in reel.heights:
         drawn = [row for row in range(height) if row not in hidden]
         apart = [row for row in drawn if placed is None or row in placed]
