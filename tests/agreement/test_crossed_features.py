@@ -1,9 +1,11 @@
 """The least games that show each kind of fault that the random games have found, held to the oracle in every figure."""
 
-from textwrap import indent
+from textwrap import dedent, indent
+from unittest.mock import patch
 
 import pytest
-from oracle.trials import Trial
+from oracle.comparison import untrue
+from oracle.trials import Trial, loaded
 
 COUNTED = "slots: {main: {reels: {A: [1, 1], B: [1, 0], S: [1, 1]}, line_pays: {A: {1: 1, 2: 3}}}}"
 TALL = "slots: {main: {rows: 2, reels: {A: [2, 1], B: [0, 1], S: [1, 0]}, cluster_pays: {A: {2: 1}}}}"
@@ -50,3 +52,21 @@ def test_every_figure_is_the_oracles_or_is_unknown(name):
     keys, terms, body = GAMES[name]
     text = f"format: 1\n{keys}\nplays: {{play: {terms}}}\nrules: |\n  def play():\n{indent(body, ' ' * 6)}\n"
     assert Trial(text).run(compiled=False) in ("agreed", "out of reach")
+
+
+def test_an_option_not_taken_in_a_short_race_has_its_true_worth():
+    text = """
+        format: 1
+        races: {game: {turn: play, players: 2, target: 3}}
+        rules: |
+          def play():
+              pay(odds(3 / 4))
+              pay(2 if choose(("stop", "go")) == "go" else 1)
+              pay(odds(2 / 3))
+    """
+    trial = Trial(dedent(text))
+
+    with patch("parsheet.exact.races.analysis.EXACT_WAYS", 0):
+        found = loaded(trial.text).analyze().races["game"]
+    assert found.wins[0].grade == "numeric"
+    assert untrue(found, trial.wanted) == {}

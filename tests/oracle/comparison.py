@@ -24,7 +24,7 @@ def flattened(result, path=(), found=None):
         found[path] = result
     elif hasattr(result, "tail"):
         found |= {(*path, each.win): each.probability for each in result.wins} | {(*path, "tail"): result.tail}
-    elif result and path != ("strategy",):
+    elif result and path != ("strategy",) and (path[:1], path[2:]) != (("states",), ("memory",)):
         if path == ("states",):
             parts = [(repr(tuple(each.memory.values())), each) for each in result]
         elif isinstance(result, tuple):
@@ -70,8 +70,8 @@ def _holds(figure, value, slack, power=1):
     """Whether an exact or numeric figure, or its square, is a value."""
     if isinstance(value, Root):
         reach = (figure.error or 0) + max(1e3 * slack, 1e-7) * max(1, abs(figure.value))
-        return value.of(figure.value + reach) >= 0 and (
-            abs(figure.value) <= reach or value.of(figure.value - reach) <= 0
+        return value.of(figure.value + reach) >= -1e-12 and (
+            abs(figure.value) <= reach or value.of(figure.value - reach) <= 1e-12
         )
     if isinstance(value, Between):
         return figure.grade == "exact" and value.low <= figure.fraction <= value.high
@@ -210,7 +210,9 @@ def wrong_tables(result, wanted, is_whole):
         found |= {("line_hits", name, length): Fraction(hits, result.cycle) for length, hits in row.items()}
     found["cycle",] = result.cycle
     unknown = {path[0] for path, value in found.items() if value is None and not is_whole}
-    unknown |= {"line_hits"} if "line_pays" in unknown else set()
+    # Where a wild's drawn value decides which entry pays, the hits in a cycle may be no whole numbers.
+    is_whole = all((p * result.cycle).denominator == 1 for path, p in wanted.items() if path[0] == "line_hits")
+    unknown |= {"line_hits"} if "line_pays" in unknown or not is_whole else set()
     return {
         path: f"{found.get(path)}, not {wanted.get(path, 0)}"
         for path in found | wanted

@@ -47,7 +47,10 @@ class Layer(_Cells):
         return self.cells
 
     def __repr__(self):
-        return f"Layer{sorted(self.cells.items())}"
+        """As a result names a state of memory."""
+        cells = sorted(self.cells.items())
+        listed = [f"{symbol}{f' {value}' if value else ''} at {place}" for place, (symbol, value) in cells]
+        return f"a layer of {', '.join(listed) or 'no cells'}"
 
     def __len__(self):
         return len(self.cells)

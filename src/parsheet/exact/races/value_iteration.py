@@ -145,6 +145,7 @@ class LargeRace:
                 raise OutOfReach(
                     "the best choices were not found, as a player can hold up the race", self.space.race.where
                 )
+        self._turn(self._ends(wins), self._best, values)  # The options that are not taken rest on the last values too.
         error = max(left, 0) + self.sweeps * self.rounding * (self.players + 1)
         self.bounds, own = (wins[:, 0], error), values[:, 0].copy()
         for index, layer in enumerate(self.layers):
