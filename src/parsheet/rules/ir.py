@@ -153,8 +153,15 @@ class Program:
         merged = {**self.functions, **functions}
         return self if merged == self.functions else replace(self, functions=merged)
 
-    def constants(self) -> Iterator[Value]:
+    def constants(self) -> tuple[Value, ...]:
         """Every value written in the code or the memory, and the values inside those."""
+        return self._constants
+
+    @cached_property
+    def _constants(self) -> tuple[Value, ...]:
+        return tuple(self._values())
+
+    def _values(self) -> Iterator[Value]:
         pending = [arg.value for op in self.ops() for arg in op.args if isinstance(arg, Const)] + list(self.memory)
         seen: set[int] = set()
         while pending:

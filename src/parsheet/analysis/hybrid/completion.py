@@ -87,7 +87,7 @@ class Completion:
         return min(rounds_within(job, min(self.options.patience, 1e12)), precision.MOST_ROUNDS)
 
     def _rounds(self, subject: Play | Race, simulator: Simulator, what: str) -> int:
-        rounds = self._affordable(job_of(self.model, subject, self.options.strategy), simulator)
+        rounds = self._affordable(job_of(self.model, subject, self.options.strategy, self.options.budget), simulator)
         if rounds < LEAST_ROUNDS:
             self._warn(f"for {subject.name!r} {what} unknown, as too few rounds can be played within `--budget`")
             return 0

@@ -251,7 +251,7 @@ def score_lines(window: Window, *, shape: Shape) -> None:
                 found = _looked_up(window, line, shape=shape)
             else:
                 found = _worked_out(window, line, -1, shape=shape)
-                burn(300)
+                burn(200 + 8 * pays.placing_count)
             amount = plus(amount, found >> len(columns) + 1)
             wins += found >> len(columns) > 1
             if shape.tumbles:
