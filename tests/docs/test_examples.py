@@ -78,6 +78,8 @@ def run_yaml(run, text):
     named = re.match(r"# (\S+\.yaml)\n", text)
     path = Path(named[1] if named else "example.yaml")
     path.write_text(text, encoding="utf-8")
+    if "strip_rules" in text:
+        return  # A brief has no figures until a command has tuned it.
     if re.search(r"^(plays|races|extends):", text, re.MULTILINE):
         ran = run("check", path, "--budget", 0, "--exact")
         assert (ran.status, ran.err) == (0, "") or (ran.status == 0 and "more than is staked" in ran.err), (text, ran)

@@ -1,12 +1,15 @@
 """Values that the pays are linear in may be replaced by their means, and no others."""
 
 from textwrap import indent
+from unittest.mock import patch
 
 import pytest
 from oracle import random_games
+from oracle.comparison import untrue
 from oracle.files import loaded
 from oracle.trials import Trial
 
+from parsheet.exact.passes.drawn_totals import with_drawn_totals
 from parsheet.exact.passes.mean_values import with_mean_values
 from parsheet.gamefile.loader import load_model
 from parsheet.model.slot import Slot
@@ -82,3 +85,11 @@ def test_the_orbs_of_a_tumbling_game_are_replaced(shared):
     program = with_mean_values(play_program(model, model.plays["pull"]))
     slots = [each for each in program.constants() if isinstance(each, Slot)]
     assert ([each.values["Orb"].values for each in slots], program.cap) == ([(5, 6), (5, 6)], None)
+
+
+@random_games.for_games(uses, 25)
+def test_a_total_that_is_drawn_by_the_rules_keeps_every_figure(text):
+    trial = Trial(game(text), 20_000)
+    with patch("parsheet.exact.plays.play_program", lambda *a, **k: with_drawn_totals(play_program(*a, **k))):
+        found = loaded(trial.text).analyze(exact=True, distribution=True).plays["play"]
+    assert untrue(found, trial.wanted) == {}

@@ -34,7 +34,9 @@ def test_a_prize_that_never_came_up_is_allowed_for(done, name):
     assert rtp["grade"] == "unknown" or holds(rtp, 0.9, 1e-6)
 
 
-@pytest.mark.parametrize(("name", "best"), [("choice-after-a-large-window", 25), ("choice-after-exploding-die", 88 / 15)])
+@pytest.mark.parametrize(
+    ("name", "best"), [("choice-after-a-large-window", 25), ("choice-after-exploding-die", 88 / 15)]
+)
 def test_the_first_option_is_never_taken_for_want_of_the_best(done, name, best):
     for words in (("analyze", name, "--budget", 4), ("simulate", name, "--rounds", "100k", "--seed", 1)):
         ran = done(*words)
