@@ -3,7 +3,6 @@
 Each job is the whole command `export GAME --to stake --events sdk`, for the built-in game of that name.
 """
 
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from measure import Row, cpu_of_process, took
@@ -21,7 +20,7 @@ def _exported(game: str, books: int) -> tuple[float, float]:
             "--books",
             str(books),
             "-o",
-            str(Path(folder, "a")),
+            folder,
         ]
         return cpu_of_process("-m", "parsheet", *words)
 

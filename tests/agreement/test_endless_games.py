@@ -144,5 +144,5 @@ def test_a_round_with_no_mean_gets_no_number(body):
 
 @pytest.mark.parametrize("budget", [1e-5, 1e-3, 0.03, 0.1])
 def test_a_budget_that_runs_out_anywhere_gives_a_reason_with_a_line(budget):
-    with pytest.raises(OutOfReach, match=r"lobstermania-2.yaml:\d+: .* budget of"):
+    with pytest.raises(OutOfReach, match=r"lobstermania-2.yaml:\d+: .* than `--budget` allows"):
         parsheet.load("lobstermania-2").analyze(exact=True, budget=budget)

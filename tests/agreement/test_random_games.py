@@ -14,7 +14,7 @@ PAIRS = [frozenset(pair) for pair in combinations(crossings.FEATURES, 2)]
 
 def test_every_pair_of_features_meets_in_a_game_that_is_compared_or_is_refused_if_it_is_forbidden():
     score = Score()
-    for seed in islice(count(0, crossings.STRIDE), 30 * len(PAIRS)):
+    for seed in islice(count(0, crossings.STRIDE), 100 * len(PAIRS)):
         if not score.pairs[frozenset(crossings.pair_of(seed))]:
             score.add(*tried(seed, compiled=0.01, share=0.5))
     assert [sorted(pair) for pair in PAIRS if not score.pairs[pair]] == []

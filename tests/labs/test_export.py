@@ -89,12 +89,12 @@ def test_a_win_that_does_not_fit_is_rounded_aloud(write, run, tmp_path):
     assert (fitted.err, fitted.json["modes"][0]["moved"]["fraction"], read(tmp_path / "out")["go"][0]) == ("", "0", 2)
 
 
-def test_a_gap_is_stated(write, tmp_path):
+def test_a_prize_that_no_book_has_is_named(write, tmp_path):
     rules = "pay(10**12 * (pool((1, 2, 3, 4, 5, 6, 7, 8, 9, 10), 5) + pool((1, 2), 27) == (1, 3, 4, 8, 9) + (2,) * 27))"
     made = parsheet.load(write(f"plays: {{go: {{stake: 1}}}}\nrules: |\n  def go():\n      {rules}\n"))
     made = made.export("out", books=10, budget=0.5)
     assert (made.modes[0].gap.value, table_return(*read(tmp_path / "out")["go"][:2])) == (-made.modes[0].rtp.value, 0)
-    assert any("the largest win found" in each for each in made.warnings)
+    assert any("an award of 1000000000000 never came up" in each for each in made.warnings)
 
 
 def test_a_prize_too_rare_to_meet_is_built(write, tmp_path):

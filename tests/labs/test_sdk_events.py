@@ -34,7 +34,7 @@ chance:
   prize: {1: 300, 5: 30, 200: 1}
   cell: {Coin: 1, Blank: 11}
 slots:
-  main: {rows: 2, reels: [&a [A, Coin, B, A, B, B], *a, *a], lines: [111], line_pays: {A: {3: 5}}, values: {Coin: prize}}
+  main: {rows: 2, reels: [&a [A, Coin, B, A, B, B], *a, *a], line_pays: {A: {3: 5}}, values: {Coin: prize}}
   respin: {rows: 2, cells: [cell, cell, cell], values: {Coin: prize}}
 plays: {base: {stake: 1}}
 rules: |

@@ -332,6 +332,12 @@ while $played < $awarded:
     $awarded += odds(1 / 100)
     BODY
     pay($played * <X>, "free")  #
+---
+$times = 1
+for _ in range(2):
+    $times += <C>
+    <pay($times)|spin(SLOT, times=$times)|pay($times * <X>, "free")>  #
+BODY
 """,
     "tumbles": """
 $w, $v = <S>, 0

@@ -31,6 +31,9 @@ class _Strata:
     def __init__(self, play: Play, split: Split, sample: Sample) -> None:
         self.play, self.split, self.sample = play, split, sample
         self.gated = play_result(sample, False, {})
+        booked = sample.whole.labels
+        self.labels = {name: self.gated.labels[shown_label(name, booked)] for name in booked}
+        """Those of the gated rounds, by the names under which they are booked."""
 
     def mixed(self, gated: Figure | None, known: Number) -> Figure:
         assert gated is not None
@@ -49,7 +52,7 @@ class _Strata:
         mean, variance = self.mixed(gated.mean, paid), self._variance(paid)
         rtp = self.per_stake(mean)
         names = {name for (kind, name), often in self.split.tallies.items() if kind == "pays" and often}
-        labels = {name: self._label(name) for name in sorted((names | gated.labels.keys()) - {EARLIER})}
+        labels = {name: self._label(name) for name in sorted((names | self.labels.keys()) - {EARLIER})}
         lows = (-1, *(each.up_to for each in gated.bands or () if each.up_to is not None))
         result = replace(
             gated,
@@ -90,7 +93,7 @@ class _Strata:
         return mapped(self.mixed(squares, known), Fraction(1, (self.play.stake or 1) ** 2), least=0)
 
     def _label(self, name: str) -> LabelResult:
-        gated, tallies = self.gated.labels.get(name), self.split.tallies
+        gated, tallies = self.labels.get(name), self.split.tallies
         never = self.sample.rate(lambda _: 0)
         mean = self.mixed(gated.mean if gated else mapped(never, 0), tallies.get(("paid", name), 0))
         often = self.mixed(gated.frequency if gated else never, tallies.get(("pays", name), 0))
@@ -119,9 +122,10 @@ class _Strata:
     def _cap(self, label: LabelResult | None) -> CapResult | None:
         if self.gated.cap is None:
             return None
-        amount, lost = self.gated.cap.amount, label.rtp if label else self.gated.cap.rtp_lost
+        amount, unseen = self.gated.cap.amount, self.gated.cap.rtp_lost
+        lost = label.rtp and mapped(label.rtp, -1, least=0) if label else unseen and self.mixed(unseen, 0)
         chance = self.mixed(self.gated.cap.chance, self.split.wins.get(amount, 0))
-        return CapResult(amount, chance, lost and mapped(lost, -1, least=0))
+        return CapResult(amount, chance, lost)
 
     def _distribution(self) -> Distribution | None:
         if self.gated.distribution is None:
