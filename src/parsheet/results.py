@@ -164,6 +164,20 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Hold:
+    """What best play does with one kind of cards, at a choice with too many situations to list."""
+
+    line: int
+    cards: str
+    """Those kept, or those in hand, such as `4 to a flush`."""
+    choice: str
+    chance: Figure
+    """The mean number of times in a round that this is done."""
+    worth: Figure
+    """The mean net win from there."""
+
+
+@dataclass(frozen=True)
 class Part:
     """Some of a play's figures that were got in one way, and if they were not solved, for one reason."""
 
@@ -210,6 +224,7 @@ class PlayResult(Displayable):
     bands: tuple[Band, ...] | None = None
     distribution: Distribution | None = None
     strategy: tuple[Decision, ...] | None = None
+    holds: tuple[Hold, ...] | None = None
     strategy_cost: Figure | None = None
     """With a strategy of the user's: the mean net win that it gives up against the best, in opening stakes."""
     rounds: int | None = None

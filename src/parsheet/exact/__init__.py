@@ -8,7 +8,6 @@ from parsheet.exact.figures.figures import Detail
 from parsheet.exact.passes.drawn_totals import with_drawn_totals
 from parsheet.exact.passes.inlining import inlined
 from parsheet.exact.passes.mean_values import with_mean_values
-from parsheet.exact.passes.outlining import labelled
 from parsheet.exact.plays import Analysed, analyze_play, refuse_endless_growth
 from parsheet.exact.races.analysis import analyze_race
 from parsheet.exact.random_walk import NetWins, independent_net_wins, net_wins
@@ -38,7 +37,6 @@ __all__ = [
     "entry_hits",
     "independent_net_wins",
     "inlined",
-    "labelled",
     "line_factors",
     "net_wins",
     "order_matters",

@@ -2,25 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from flint import ctx
 
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exact.algebra.scalars import PRECISION
+from parsheet.exact.choices import Choices
 from parsheet.exact.figures.figures import Detail, Figures
 from parsheet.exact.figures.round_law import Round, Sums
 from parsheet.exact.markov import growing_values
 from parsheet.exact.markov.divergence import check_growth, may_compound
-from parsheet.exact.markov.moments import Solver
 from parsheet.exact.markov.signed_moments import solver_of
-from parsheet.exact.mdp.best_play import BestPlay
-from parsheet.exact.mdp.meters import require_unswayed
+from parsheet.exact.mdp.advice import Solution
 from parsheet.exact.passes.pipeline import PAYING_EARLY, USUAL, Kept, counting
 from parsheet.exact.statespace import refinement
 from parsheet.exact.statespace.abstraction import Abstraction
-from parsheet.exact.statespace.explorer import Explorer
+from parsheet.exact.statespace.explorer import Explorer, MoveTable
+from parsheet.exact.statespace.graph import Graph
 from parsheet.exact.statespace.layer_cuts import cut_at_layers
-from parsheet.exact.statespace.refinement import Attempt, Builder, first_of, survey_rounds
+from parsheet.exact.statespace.refinement import Attempt, Builder, first_of
 from parsheet.model.game import Model, Play
 from parsheet.model.values import Number
 from parsheet.results import Decision, Figure, PlayResult
@@ -35,7 +36,7 @@ from parsheet.runtime.budget import Budget
 class Analysed:
     result: PlayResult
     figures: Figures
-    best: BestPlay | None
+    best: Solution | None
 
     @property
     def round(self) -> Round:
@@ -88,24 +89,27 @@ def analyze_play(
 
     def read(explorer: Explorer, builder: Builder) -> Analysed:
         builder.work.limit(work.seconds - builder.work.spent)  # A share was only for finding the graph.
-        best = _best_in(explorer, model, play)
-        if best:
-            explorer, _ = survey_rounds(explorer.table, 2 * len(explorer.graph.rules), best.option)
-        played = _round(explorer, lambda: _counted(builder), factored.get(builder))
+        best = choices.best(explorer, builder)
+        graph = best.played(explorer.graph.roots[:1]) if best else explorer.graph
+        played = _round(graph, explorer.table, lambda: _counted(builder), factored.get(builder))
         figures = Figures(played, play, list(model.jackpots.values()), detail)
         result = figures.result(distribution)
         if best and detail == "full":
-            result = replace(result, strategy=best.decisions())
+            result = replace(result, strategy=best.decisions(), holds=best.holds() or None)
         return Analysed(result, figures, best)
 
     needs = Kept.MEANS if detail == "return" else Kept.MEANS | Kept.VARIANCE
     if totals or distribution or detail == "full" or play.cap is not None:
         needs = Kept.ALL
 
-    def abstraction() -> Abstraction:
-        return Abstraction(detail == "full", probing)
-
-    return first_of(_attempts(model, play, strategy, work, needs, abstraction, factored), read)
+    choices = Choices(model, play, work, lambda: Abstraction(detail == "full", probing))
+    try:
+        found = first_of(_attempts(choices, strategy, needs, factored), read)
+    except OutOfReach as error:
+        raise choices.refusal or error from None
+    if choices.refusal and not found.best:
+        raise choices.refusal
+    return found
 
 
 def _factoring(usual: Builder, needs: Kept, factored: dict[Builder, Sums]) -> Iterator[Attempt]:
@@ -132,15 +136,8 @@ def _holds_only_cells(program: Program) -> bool:
     return all(isinstance(each, Const) and "cells" in getattr(each.value, "features", ()) for each in slots)
 
 
-def _attempts(
-    model: Model,
-    play: Play,
-    strategy: str | None,
-    work: Budget,
-    needs: Kept,
-    abstraction: Callable[[], Abstraction],
-    factored: dict[Builder, Sums],
-) -> Iterator[Attempt]:
+def _attempts(choices: Choices, strategy: str | None, needs: Kept, factored: dict[Builder, Sums]) -> Iterator[Attempt]:
+    model, play, work, abstraction = choices.model, choices.play, choices.work, choices.abstraction
     program = play_program(model, play, strategy=strategy, meters=False)
     if program.cap is not None and (program.uses("wager") or program.remembers):
         # A cap cannot be applied afterwards to these, so the rules apply it, if that leaves few enough states.
@@ -148,7 +145,8 @@ def _attempts(
         yield from Builder(running, work.share("cap in the rules"), abstraction(), is_shortcut=True).whole()
     if "held" in features(program) and not program.remembers and not program.uses("choose"):
         yield from _factoring(Builder(program, work, abstraction()), needs, factored)
-    usual = Builder(program, work, abstraction())
+    yield from choices.attempts(program)
+    usual = choices.builder(program)
     yield from growing_values.attempts(usual, needs)
     if usual.has_use_for(USUAL | PAYING_EARLY):
         yield from usual.looks(refinement.GLANCE)
@@ -162,9 +160,8 @@ def _attempts(
         yield from usual.partial()
 
 
-def _round(explorer: Explorer, counted: Callable[[], Round] | None = None, sums: Sums | None = None) -> Round:
-    table = explorer.table
-    return Round(solver_of(explorer.graph, table.rewritten, table.work), table, counted, sums)
+def _round(graph: Graph, table: MoveTable, counted: Callable[[], Round] | None, sums: Sums | None) -> Round:
+    return Round(solver_of(graph, table.rewritten, table.work), table, counted, sums)
 
 
 def _counted(builder: Builder) -> Round:
@@ -172,7 +169,7 @@ def _counted(builder: Builder) -> Round:
     abstraction = Abstraction(builder.abstraction.thorough, builder.abstraction.probing)
     again = Builder(builder.program, builder.work, abstraction, counting(builder.plan), is_shortcut=True)
     attempts = again.looks(refinement.GLANCE) + again.looks(refinement.FIRST_LOOK)
-    return first_of(attempts, lambda explorer, _: _round(explorer))
+    return first_of(attempts, lambda explorer, _: _round(explorer.graph, explorer.table, None, None))
 
 
 @dataclass
@@ -203,22 +200,15 @@ def refuse_endless_growth(model: Model, play: Play, strategy: str | None) -> Non
                 raise growth.distrusted from None
 
 
-def _best_in(explorer: Explorer, model: Model, play: Play) -> BestPlay | None:
-    if not explorer.graph.options:
-        return None
-    for why in explorer.graph.cuts.values():
-        raise why
-    solver = Solver(explorer.graph, explorer.table.work)
-    solver.check_ends()
-    require_unswayed(solver, play, model.jackpots.values())
-    return BestPlay(explorer.table, solver)
-
-
-def best_play(model: Model, play: Play, work: Budget) -> BestPlay | OutOfReach | None:
+def best_play(model: Model, play: Play, work: Budget) -> Solution | OutOfReach | None:
     """None if no choice ever comes up; and if none does as far as play can be followed, why it can be no further."""
+    choices = Choices(model, play, work, lambda: Abstraction(thorough=False))
+    program = play_program(model, play, meters=False)
 
-    def read(explorer: Explorer, _: Builder) -> BestPlay | OutOfReach | None:
-        return _best_in(explorer, model, play) or next(iter(explorer.graph.cuts.values()), None)
+    def read(explorer: Explorer, builder: Builder) -> Solution | OutOfReach | None:
+        return choices.best(explorer, builder) or choices.refusal or next(iter(explorer.graph.cuts.values()), None)
 
-    builder = Builder(play_program(model, play, meters=False), work, Abstraction(thorough=False))
-    return first_of(builder.whole(_Growth().check), read)
+    try:
+        return first_of(chain(choices.attempts(program), choices.builder(program).whole(_Growth().check)), read)
+    except OutOfReach as error:
+        raise choices.refusal or error from None

@@ -14,7 +14,7 @@ from parsheet.gamefile.nodes import NOTHING, Node, parse
 from parsheet.gamefile.overlay import merged, without
 from parsheet.gamefile.quantities import Quantities
 from parsheet.gamefile.slots import read_slots
-from parsheet.gamefile.sources import read_chance, read_deck
+from parsheet.gamefile.sources import read_chance, read_decks
 from parsheet.gamefile.targets import read_targets, read_tuned
 from parsheet.model.game import Jackpot, Model, Play, Race, Rules
 from parsheet.model.values import Value, tidy
@@ -163,7 +163,7 @@ def _model(path: Path, tree: Node, variant: str | None, variants: tuple[str, ...
         variants=variants,
         params=params,
         chances=chances,
-        decks={name: read_deck(name, node, quantities) for name, node in section("decks").items()},
+        decks=read_decks(section("decks"), quantities),
         tables=tables,
         slots=read_slots(section("slots"), chances, quantities, syntax.parse(rules).tree),
         memory=memory,

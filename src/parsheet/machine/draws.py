@@ -7,6 +7,7 @@ from parsheet.errors import GameError
 from parsheet.machine.interpreter import Machine
 from parsheet.model.sources import Chance, Deck, Dice
 from parsheet.model.values import Number, Value, brief
+from parsheet.rules.ir import Program
 from parsheet.rules.operations import MAX_LENGTH, number, whole
 
 
@@ -56,6 +57,34 @@ def requested(machine: Machine, name: str, args: list[Value]) -> Draw:
             if weight and not isinstance(value, int | Fraction):
                 raise GameError(f"draw({source.name}, n) adds outcomes up, and {brief(value)} is no number; try `pool`")
     return Draw(source, count, values, weights, deck)
+
+
+def deck_number(program: Program, deck: Value) -> int:
+    if not isinstance(deck, Deck):
+        raise GameError(f"{brief(deck)} is not a deck")
+    return program.decks.index(deck)
+
+
+def places_of(deck: Deck, cards: Value) -> list[int]:
+    """Where in a deck's list the cards of a `remove` are."""
+    if not isinstance(cards, tuple):
+        raise GameError(f"`remove` takes a tuple of cards, such as ({brief(cards)},)")
+    for card in (each for each in cards if each not in deck.places):
+        hint = "; for one card, write (card,)" if cards in deck.places else ""
+        raise GameError(f"the deck {deck.name!r} has no card {brief(card)}{hint}")
+    return [deck.places[each] for each in cards]
+
+
+def changed_deck(name: str, args: list[Value], left: tuple[int, ...]) -> tuple[int, ...]:
+    """The copies left of each card after a `remove` or a `reshuffle`."""
+    deck, counts = args[0], list(left)
+    if name == "reshuffle":
+        return tuple(count for _, count in deck.cards)
+    for at in places_of(deck, args[1]):
+        if not counts[at]:
+            raise GameError(f"the deck {deck.name!r} has no {brief(deck.cards[at][0])} left to remove")
+        counts[at] -= 1
+    return tuple(counts)
 
 
 def probability(value: Value) -> Number:

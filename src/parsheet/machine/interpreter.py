@@ -161,6 +161,12 @@ class Machine:
     def emit(self, kind: str, fields: dict[str, Value]) -> None:
         """Only a machine that records its events has a use for one."""
 
+    def reveal(self, value: Value) -> Value:
+        return value
+
+    def _observe(self, kind: Value, value: Value) -> None:
+        self.ledger.seen += (kind, value)
+
     def _prepare(self, function: Function) -> Routine:
         blank: list[Value] = [None] * (len(function.registers) + 1)  # The extra one takes unwanted results.
         routine = self._routines[function] = Routine(function, blank, [], [])
@@ -202,6 +208,10 @@ class Machine:
                 return lambda name: self.mark(text(name))
             case "wager":
                 return self.wager
+            case "reveal":
+                return self.reveal
+            case "observe":
+                return self._observe
             case "show":
                 return self._show
             case "tumble":

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from parsheet.model.values import Number
+from parsheet.model.values import Number, Value
 
 
 @dataclass(slots=True)
@@ -15,6 +15,8 @@ class Ledger:
     pays: dict[str, tuple[Number, int]] = field(default_factory=dict)
     """For each label, the sum and the number of its pays. Pays of 0 are not booked."""
     marks: dict[str, int] = field(default_factory=dict)
+    seen: tuple[Value, ...] = ()
+    """The kind and then the value of each `observe`."""
 
     def pay(self, amount: Number, label: str) -> None:
         if amount:

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
 from parsheet.errors import GameError
-from parsheet.machine.draws import Draw, options, probability, requested
+from parsheet.machine.draws import Draw, changed_deck, deck_number, options, probability, requested
 from parsheet.machine.generator import Generator
 from parsheet.machine.interpreter import Frame, Machine
 from parsheet.machine.ledger import Ledger
@@ -42,6 +42,22 @@ class Choice(NamedTuple):
 
 Strategy: TypeAlias = Callable[[Choice], int]
 """Gives the index of the option to take. The same choice must always get the same answer in a simulation."""
+
+
+class Opening(NamedTuple):
+    """The option to take for each first hand, where that is all that has been seen."""
+
+    cards: tuple[Value, ...]
+    """In ascending order."""
+    picks: bytes
+    """By the rank of the hand's places in the combinatorial number system."""
+
+
+class ByHistory(NamedTuple):
+    """A strategy may have this as its `history`: the same answers, from only the cell `SEEN` and the options."""
+
+    pick: Callable[[tuple[Value, ...], tuple[Value, ...]], int]
+    opening: Opening | None = None
 
 
 def batches(slot: Slot) -> list[list[Reel]]:
@@ -101,6 +117,10 @@ class Player:
             return machine.tumble(args[0], args[1], args[2], args[3], self._one_of)
         if name == "drawn_layer":
             return made_layer(args[0], args[1], args[2], args[3], self._one_of)
+        if name in ("remove", "reshuffle"):
+            deck = deck_number(machine.program, args[0])
+            machine.decks[deck] = changed_deck(name, args, machine.decks[deck])
+            return None
         if name == "odds":
             chance = probability(args[0])
             return self.generator.pick((chance.numerator, chance.denominator)) == 0

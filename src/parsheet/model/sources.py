@@ -66,5 +66,9 @@ class Deck:
     name: str
     cards: tuple[tuple[Value, int], ...]
 
+    @cached_property
+    def places(self) -> dict[Value, int]:
+        return {card: at for at, (card, _) in reversed(list(enumerate(self.cards)))}
+
     def __repr__(self) -> str:
         return self.name

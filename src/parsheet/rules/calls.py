@@ -9,11 +9,11 @@ from parsheet.model.values import Table
 from parsheet.rules.builtins import BUILTINS
 from parsheet.rules.emitter import Emitter
 from parsheet.rules.expressions import Expressions
-from parsheet.rules.ir import UNCOUNTED, Const, Operand
+from parsheet.rules.ir import HIDDEN, KEEP, UNCOUNTED, Const, Operand
 from parsheet.rules.slot_calls import layer_draws, layer_slot, slots_of
 from parsheet.rules.unit import MINE, TOTAL, WIN_JACKPOT, Unit
 
-_NONE, _ONE, _OMITTED = Const(None), Const(1), Const(None)
+_NONE, _ONE, _FALSE, _OMITTED = Const(None), Const(1), Const(False), Const(None)
 _SCORING: dict[str, Operand | None] = {"lines": _NONE, "times": _ONE, "label": _NONE, "paid": Const(True)}
 _METHODS: dict[str, tuple[str, dict[str, Operand | None]]] = {
     "count": ("count", {"item": None}),
@@ -44,6 +44,11 @@ def call(out: Expressions, node: ast.Call) -> Operand:
     if name in _WORDS:
         return _WORDS[name](out, node, name)
     if name in BUILTINS:
+        match name, node.args:
+            case "sum" | "any" | "all" | "min" | "max" | "sorted", [ast.GeneratorExp() | ast.ListComp() as items] if (
+                all(each.arg == "reverse" for each in node.keywords)
+            ):
+                out.unordered |= {each.iter for each in items.generators if not _has_effects(out.unit, items, set())}
         return BUILTINS[name](out, node, name)
     known = [*out.unit.definitions, *_WORDS, *BUILTINS]
     raise out.error(node, f"no function named {name!r}{suggestion(name, known)}")
@@ -141,25 +146,58 @@ def _jackpot(out: Expressions, node: ast.Call, name: str) -> Operand:
 
 
 def _draw(out: Expressions, node: ast.Call, name: str) -> Operand:
-    source, count, without = out.bind(
-        node, name, {"source": None, "n": _OMITTED if name == "draw" else None, "without": Const(())}
+    source, count, without, hidden = out.bind(
+        node, name, {"source": None, "n": _OMITTED if name == "draw" else None, "without": Const(()), "hidden": _FALSE}
     )
     if count is _OMITTED:
-        return out.value("draw", source, without)
-    return out.value("total" if name == "draw" else "pool", source, count, without)
+        return _drawn(out, node, hidden, "draw", source, without)
+    return _drawn(out, node, hidden, "total" if name == "draw" else "pool", source, count, without)
 
 
 def _odds(out: Expressions, node: ast.Call, name: str) -> Operand:
-    return out.value(name, *out.bind(node, name, {"p": None}))
+    chance, hidden = out.bind(node, name, {"p": None, "hidden": _FALSE})
+    return _drawn(out, node, hidden, name, chance)
+
+
+def _drawn(out: Expressions, node: ast.Call, hidden: Operand, name: str, *args: Operand) -> Operand:
+    if isinstance(hidden, Const) and not hidden.value:
+        return out.value(name, *args)
+    if out.unit.race:
+        raise out.error(node, "nothing can be hidden in a race")
+    if isinstance(hidden, Const):
+        return out.value(name, *args, detail=HIDDEN)
+    outcome = out.variable(_NONE)
+    with out.when(hidden):
+        out.move(outcome, out.value(name, *args, detail=HIDDEN))
+    with out.when(out.value("not", hidden)):
+        out.move(outcome, out.value(name, *args))
+    return outcome
+
+
+def _reveal(out: Expressions, node: ast.Call, name: str) -> Operand:
+    return out.value(name, *out.bind(node, name, {"value": None}))
+
+
+def _poker(out: Expressions, node: ast.Call, name: str) -> Operand:
+    return out.value(name, *out.bind(node, name, {"cards": None, "wild": Const(())}))
+
+
+def _of_deck(out: Expressions, node: ast.Call, name: str) -> Operand:
+    args = out.bind(node, name, {"deck": None, "cards": None} if name == "remove" else {"deck": None})
+    out.emit("remove" if name == "remove" else "reshuffle", *args, detail=UNCOUNTED)
+    return _NONE
 
 
 def _choose(out: Expressions, node: ast.Call, name: str) -> Operand:
-    options = out.value("sequence", *out.bind(node, name, {"options": None}))
+    if name == "keep":
+        options = out.value("subsets", *out.bind(node, name, {"items": None}))
+    else:
+        options = out.value("sequence", *out.bind(node, name, {"options": None}))
     strategy = out.unit.strategy
     if strategy is None:
-        return out.value("choose", options)
+        return out.value("choose", options, detail=KEEP if name == "keep" else None)
     if out.name == strategy:
-        raise out.error(node, "a strategy must decide for itself, without `choose`")
+        raise out.error(node, f"a strategy must decide for itself, without `{name}`")
     args = []
     for parameter, default in _parameters(out.unit, strategy).items():
         if parameter == "options":
@@ -233,7 +271,7 @@ def _has_effects(unit: Unit, node: ast.AST, seen: set[str]) -> bool:
             case ast.Name(id=name) if name in unit.definitions:
                 if name not in seen and _has_effects(unit, unit.definitions[name], seen := seen | {name}):
                     return True
-            case ast.Call(func=ast.Name(id=name)) if name in _WORDS and name not in ("emit", *unit.definitions):
+            case ast.Call(func=ast.Name(id=name)) if name in _WORDS.keys() - {"emit", "poker", *unit.definitions}:
                 return True
     return False
 
@@ -264,12 +302,17 @@ _WORDS: dict[str, Callable[[Expressions, ast.Call, str], Operand]] = {
     "draw": _draw,
     "emit": _emit,
     "jackpot": _jackpot,
+    "keep": _choose,
     "layer": _layer,
     "mark": _mark,
     "odds": _odds,
     "pay": _pay,
+    "poker": _poker,
     "pool": _draw,
+    "remove": _of_deck,
+    "reveal": _reveal,
     "show": _show,
+    "shuffle": _of_deck,
     "spin": _spin,
     "wager": _wager,
 }

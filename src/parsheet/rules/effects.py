@@ -6,7 +6,7 @@ from functools import cache
 from parsheet.model.slot import PAY_KINDS
 from parsheet.model.sources import Deck
 from parsheet.rules.ir import Const, Function, Op, Program
-from parsheet.rules.ops import DRAWS, FORKS, taking
+from parsheet.rules.ops import DECK_OPS, FORKS, taking
 
 LABEL_AT = taking("label")
 _PAID_AT = taking("paid")
@@ -42,7 +42,7 @@ class Footprint:
     def _decks_from(self, function: Function, pc: int) -> frozenset[int]:
         decks, found = self.program.decks, set[int]()
         for op in self.onward(function, pc) if decks else ():
-            if op.name in DRAWS:
+            if op.name in DECK_OPS:
                 if not isinstance(op.args[0], Const):
                     return frozenset(range(len(decks)))
                 if isinstance(op.args[0].value, Deck):

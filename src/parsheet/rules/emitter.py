@@ -24,6 +24,13 @@ class Emitter:
         self.code: list[Op] = []
         self.loops: list[Loop] = []
 
+    @classmethod
+    def like(cls, function: Function) -> "Emitter":
+        """With a function's registers, and none of its code."""
+        made = Emitter(function.name, function.line, list(function.registers[: function.arity]))
+        made.registers = list(function.registers)
+        return made
+
     def register(self, name: str = "") -> int:
         self.registers.append(name)
         return len(self.registers) - 1
@@ -104,3 +111,14 @@ class Emitter:
             for op in self.code
         )
         return Function(self.name, self.first_line, self.arity, tuple(self.registers), code, tuple(self.loops))
+
+
+def labelled(out: Emitter, function: Function, labels: list[Label]) -> Iterator[tuple[int, Op]]:
+    """Each op of a function, for the caller to write in its own way. Places a label for each, and one at the end."""
+    labels += [Label() for _ in range(len(function.code) + 1)]
+    for pc, op in enumerate(function.code):
+        out.place(labels[pc])
+        out.line = op.line
+        yield pc, op
+    out.place(labels[-1])
+    out.loops += [Loop(labels[each.start].pc, labels[each.end].pc, each.line) for each in function.loops]

@@ -4,15 +4,16 @@ import ast
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TypeAlias, TypeGuard
 
 from parsheet.errors import GameError, suggestion
 from parsheet.rules.emitter import Emitter, Label
-from parsheet.rules.ir import Const, Operand
+from parsheet.rules.ir import ANY_ORDER, Const, Operand
 from parsheet.rules.operations import WIN_FIELDS
 from parsheet.rules.syntax import assigned_names
-from parsheet.rules.unit import MINE, THEIRS, Unit
+from parsheet.rules.unit import MINE, MOVER, THEIRS, Unit
 
 BINARY: dict[type[ast.AST], str] = {
     ast.Add: "add",
@@ -59,6 +60,8 @@ class Expressions(Emitter):
         self.scope = ChainMap({each: at for at, each in enumerate(parameters)})
         self.doubtful: frozenset[str] = frozenset()
         """Variables that may be read before they are assigned."""
+        self.unordered: set[ast.AST] = set()
+        """The iterables whose order cannot matter."""
         self._call = call
 
     def error(self, node: ast.AST, cause: str) -> GameError:
@@ -164,21 +167,24 @@ class Expressions(Emitter):
             return self._race(node)
         if node.attr in WIN_FIELDS:
             return self.value(f"win_{node.attr}", self.expression(node.value))
+        if node.attr in ("name", "ranks"):
+            return self.value(f"hand_{node.attr}", self.expression(node.value))
         if node.attr not in ("win", "wins", "cells"):
             known = f"a window has .win, .wins and .cells, and each of its wins .{', .'.join(WIN_FIELDS)}"
-            raise self.error(node, f"there is no .{node.attr}; {known}")
+            raise self.error(node, f"there is no .{node.attr}; {known}; a hand has .name and .ranks")
         return self.value(node.attr, self.expression(node.value))
 
     def _race(self, node: ast.Attribute) -> Operand:
-        if node.attr not in ("mine", "theirs", "target"):
-            raise self.error(node, f"there is no race.{node.attr}; a race has .mine, .theirs and .target")
+        cells = {"mine": MINE, "theirs": THEIRS, "mover": MOVER}
+        if node.attr not in (*cells, "target"):
+            raise self.error(node, f"there is no race.{node.attr}; a race has .mine, .theirs, .mover and .target")
         if self.unit.race is None:
             if self.unit.surveying:
                 return self.register()
             raise self.error(node, f"race.{node.attr} is used by a play, which is not a race")
         if node.attr == "target":
             return Const(self.unit.race.target)
-        return self.value("load", detail=self.unit.cells[MINE if node.attr == "mine" else THEIRS])
+        return self.value("load", detail=self.unit.cells[cells[node.attr]])
 
     def _tuple(self, nodes: list[ast.expr]) -> Operand:
         if not any(isinstance(node, ast.Starred) for node in nodes):
@@ -370,7 +376,10 @@ class Expressions(Emitter):
             return partial(self._count, self.range_bounds(node), needs_item)
         if self.is_builtin(node, "enumerate"):
             return self._enumerate(node)
-        return partial(self.each_item, self.collect(node))
+        items = self.collect(node)
+        if node in self.unordered and self.code and (self.code[-1].name, self.code[-1].target) == ("sequence", items):
+            self.code[-1] = replace(self.code[-1], detail=ANY_ORDER)
+        return partial(self.each_item, items)
 
     def each_item(self, items: Operand, body: Body) -> None:
         size, at, done = self.value("len", items), self.variable(Const(0)), Label()

@@ -11,18 +11,27 @@ from parsheet.model.values import Value
 from parsheet.rules.dataflow import closure
 from parsheet.rules.emitter import Emitter, Label
 from parsheet.rules.ir import Const, Function, Loop, Op, Operand, Program
+from parsheet.rules.ops import FORKS
 
 STACK = "(stack)"
 SAVED = "(saved)"
 """The detail of a `tuple` op that pushes a frame is `(SAVED, names of the variables in it)`."""
 
 
-def flatten_choices(program: Program, root: str | None = None) -> Program:
+def flatten_choices(program: Program, root: str | None = None, also: frozenset[str] = frozenset()) -> Program:
+    """The functions named in `also` are folded in too, if they draw."""
     root = root or program.entry
-    choosers = [each for each in program.reach(root) if program.uses("choose", within=each.name)]
-    if not choosers:
+    if not program.uses("choose", within=root):
         return program
-    others = {name: each for name, each in program.functions.items() if each not in choosers}
+    choosers = [
+        each
+        for each in program.reach(root)
+        if program.uses(*(FORKS if each.name in also else ["choose"]), within=each.name)
+    ]
+    called = {
+        op.detail for each in program.reach(root) if each not in choosers for op in each.code if op.name == "call"
+    }
+    others = {name: each for name, each in program.functions.items() if each not in choosers or name in called}
     return replace(program, functions=others | {root: _Flattener(choosers).finish()})
 
 

@@ -17,6 +17,12 @@ from parsheet.rules.dataflow import Facts, closure
 
 UNCOUNTED = "uncounted"
 """The detail of a draw that is the engine's own, and so is not one of a round's draws."""
+HIDDEN = "hidden"
+"""The detail of a draw whose outcome the player does not see."""
+KEEP = "keep"
+"""The detail of a `choose` among subsets."""
+ANY_ORDER = "any order"
+"""The detail of a `sequence` whose items go to a loop that would give the same in any order."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

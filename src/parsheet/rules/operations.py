@@ -9,10 +9,12 @@ from copy import copy
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import reduce
+from itertools import combinations
 from typing import NoReturn
 
 from parsheet.errors import GameError, suggestion
 from parsheet.model.layer import made_layer
+from parsheet.model.poker import poker
 from parsheet.model.slot import Slot, pay_for
 from parsheet.model.slot import symbol_name as symbol_name
 from parsheet.model.values import Number, Table, Value, brief, quoted, text, tidy
@@ -20,6 +22,7 @@ from parsheet.model.values import Number, Table, Value, brief, quoted, text, tid
 MAX_BITS = 100_000
 MAX_LENGTH = 1_000_000
 MAX_NESTING = 200
+MOST_KEPT = 12
 _LARGEST, _LEAST = 1 << MAX_BITS, -1 << MAX_BITS
 WIN_FIELDS = ("kind", "symbol", "line", "size", "places", "pay")
 FAULTS = (ArithmeticError, LookupError, TypeError, ValueError, RecursionError)
@@ -227,6 +230,13 @@ def _sorted_by(keys: tuple[Value, ...], items: tuple[Value, ...], reverse: Value
     return tuple(items[at] for at in sorted(range(len(keys)), key=keys.__getitem__, reverse=bool(reverse)))
 
 
+def subsets(items: Value) -> tuple[tuple[Value, ...], ...]:
+    """The options of `keep`: the largest first, and of one size those with the earliest items."""
+    if len(items := sequence(items)) > MOST_KEPT:
+        raise GameError(f"`keep` takes at most {MOST_KEPT} items, not {len(items):,}")
+    return tuple(dict.fromkeys(each for size in range(len(items), -1, -1) for each in combinations(items, size)))
+
+
 def _method(name: str) -> Callable[..., Value]:
     def call(value: Value, *args: Value) -> Value:
         if not hasattr(value, name):
@@ -350,6 +360,9 @@ PURE: dict[str, Callable[..., Value]] = {
     "layer": made_layer,
     "wins": _query("paying_wins", "tumble", "a window; `spin` gives one"),
     **{f"win_{name}": _query(f"win_{name}", "win_pay", "one of a window's `wins`") for name in WIN_FIELDS},
+    "poker": poker,
+    **{name: _query(name, name, "a hand; `poker` gives one") for name in ("hand_name", "hand_ranks")},
+    "subsets": subsets,
     "assigned": _assigned,
     "fail": _fail,
 }

@@ -27,7 +27,7 @@ class Effect(Flag):
     WAGER = auto()
     MARK = auto()
     EVENT = auto()
-    """Tells whoever watches the round. Only a program compiled for its events has such an op."""
+    """Tells whoever watches the round. Only a program compiled for its events, or for hidden draws, has such an op."""
 
 
 class Signature(NamedTuple):
@@ -86,7 +86,17 @@ OPS: dict[str, Signature] = {
     "odds": _op("p", "bool", Effect.RANDOM),
     "settle": _op("value", "any", Effect.RANDOM),  # Lists a random sum. Only the exact engine's passes write it.
     "choose": _op("options", "any", Effect.CHOICE),
-    "shuffle": _op("", "none", Effect.DECK),
+    "shuffle": _op("", "none", Effect.DECK),  # Every deck.
+    # These two are draws of nothing, always `UNCOUNTED`, since an engine learns of a deck only at a draw.
+    "reshuffle": _op("deck", "none", Effect.RANDOM | Effect.DECK),
+    "remove": _op("deck cards", "none", Effect.RANDOM | Effect.DECK),
+    "reveal": _op("value", "any", Effect.EVENT),
+    "observe": _op("kind value", "none", Effect.EVENT),  # Notes it in the ledger.
+    # Cards.
+    "poker": _op("cards wild", "any"),
+    "hand_name": _op("hand", "text"),
+    "hand_ranks": _op("hand", "tuple"),
+    "subsets": _op("items", "tuple"),
     # Windows.
     "spin": _op("slot lines times label paid *held", "window", Effect.RANDOM | Effect.PAY),  # At most one layer.
     "show": _op("slot cells lines times label paid", "window", Effect.PAY),
@@ -153,5 +163,7 @@ FORKS = having(Effect.RANDOM | Effect.CHOICE)
 """The ops at which play may go more than one way."""
 MONEY = having(Effect.PAY | Effect.WAGER)
 DRAWS = frozenset(taking("source"))
+DECK_OPS = DRAWS | frozenset(taking("deck"))
+"""The ops whose first operand may be a deck."""
 WINDOW_QUERIES = frozenset({*taking("window"), *taking("grid"), "count"}) - MONEY
 """The ops that only read a window, which is their first operand."""

@@ -17,6 +17,8 @@ from parsheet.rules.calls import defaults, pay
 from parsheet.rules.emitter import Emitter
 from parsheet.rules.flatten import flatten_choices
 from parsheet.rules.ir import UNCOUNTED, Const, Function, Operand, Program
+from parsheet.rules.observations import drawing_before_choices, hides, observed
+from parsheet.rules.secrecy import Secrecy
 from parsheet.rules.statements import compile_function
 from parsheet.rules.syntax import definitions, parse
 from parsheet.rules.unit import MINE, MOVER, THEIRS, TOTAL, WIN_JACKPOT, Unit, meter_cell, score_cell
@@ -70,7 +72,8 @@ def play_program(
 ) -> Program:
     """The program of a play.
 
-    Without `meters` a jackpot pays its seed and leaves a mark: the exact engine adds what the meter has gained.
+    Without `meters` it is the exact engine's. A jackpot then pays its seed and leaves a mark, and the engine adds what
+    the meter has gained; and what the player sees goes to the ledger, not the memory.
     With `running_total` the rules apply the cap themselves, as they must where a choice depends on it.
     With `events` it has the ops of `emit`; it draws and pays just as it does without.
     """
@@ -93,7 +96,23 @@ def play_program(
         return play_program(model, play, strategy=strategy, meters=meters, running_total=True, events=events)
     kept = {op.detail for op in program.ops() if op.name == "store"} - {unit.cells.get(TOTAL)}
     cap = None if running_total else play.cap
-    return flatten_choices(replace(program, stake=play.stake, bet=play.bet, cap=cap, remembers=bool(kept)))
+    program, also = replace(program, stake=play.stake, bet=play.bet, cap=cap, remembers=bool(kept)), frozenset[str]()
+    if hides(program):
+        Secrecy(program, strategy).check()
+        also = drawing_before_choices(program)
+    if program.uses("choose"):
+        program = observed(program, is_played=meters)
+    return flatten_choices(_without_reveals(program, events), also=also)
+
+
+def _without_reveals(program: Program, events: bool) -> Program:
+    def plain(function: Function) -> Function:
+        code = (replace(op, name="move") if op.name == "reveal" else op for op in function.code)
+        return replace(function, code=tuple(code)) if any(op.name == "reveal" for op in function.code) else function
+
+    return (
+        program if events else program.with_functions({name: plain(each) for name, each in program.functions.items()})
+    )
 
 
 def race_program(model: Model, race: Race, *, strategy: str | None = None, events: bool = False) -> Program:
@@ -130,7 +149,7 @@ def race_program(model: Model, race: Race, *, strategy: str | None = None, event
                 out.emit("return", Const(None))
             out.emit("store", load(MINE), detail=unit.cells[score])
     program = _program(model, unit, memory, [out.finish(), turn.finish()])
-    return flatten_choices(replace(program, books_windows=False), root=TURN)
+    return flatten_choices(_without_reveals(replace(program, books_windows=False), events), root=TURN)
 
 
 def subject_program(model: Model, subject: Play | Race, *, events: bool = False) -> Program:

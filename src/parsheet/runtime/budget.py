@@ -66,6 +66,7 @@ SHARES = {
 
 ALLOWANCES = {
     "divergence": 20.0,
+    "glance": 0.2,
     "slot tables": 30.0,
     "compiled pay tables": 5.0,
     "exact race": 5.0,

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from parsheet.exact import inlined, labelled
+from parsheet.exact import inlined
 from parsheet.machine.interpreter import Machine
 from parsheet.machine.window import Terms
 from parsheet.rules.effects import Footprint
-from parsheet.rules.emitter import Emitter, Label
+from parsheet.rules.emitter import Emitter, Label, labelled
 from parsheet.rules.ir import Function, Loop, Operand, Program
 from parsheet.rules.ops import MONEY
 

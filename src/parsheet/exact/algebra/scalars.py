@@ -65,6 +65,13 @@ def square_root(value: Scalar) -> Scalar:
     return arb(value).nonnegative_part().sqrt()
 
 
+def brief_figure(value: Scalar) -> Figure:
+    """For a figure of which there may be very many: a long fraction is given as numeric."""
+    if not is_exact(value) or value.q.bit_length() <= 128:
+        return figure(value)
+    return numeric(near := int(value.p) / int(value.q), math.ulp(near))
+
+
 def figure(value: Scalar) -> Figure:
     centre = as_number(middle(value))
     if is_exact(value):

@@ -2,28 +2,33 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import TypeAlias
 
 from parsheet.errors import GameError
 from parsheet.exact.algebra.scalars import ONE, ZERO, Scalar, figure, rational, times
 from parsheet.exact.markov.moments import Solver
 from parsheet.exact.markov.stationary import LongRun
 from parsheet.exact.markov.termination import never_ends
+from parsheet.exact.mdp.advice import Advice, Solution
+from parsheet.exact.mdp.lookup import Lookup
+from parsheet.exact.mdp.meters import never_loses
 from parsheet.exact.mdp.policy_iteration import MAX_PASSES, Action, GoesRound, Judge, Optimiser, Vector
+from parsheet.exact.mdp.unfolding import NET
 from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.exact.statespace.abstract_window import AbstractWindow
 from parsheet.exact.statespace.deck_moves import Decks
 from parsheet.exact.statespace.explorer import Explorer, MoveTable
-from parsheet.exact.statespace.graph import Graph
+from parsheet.exact.statespace.graph import Entry, Graph
 from parsheet.exact.statespace.positions import Position
-from parsheet.exact.statespace.transitions import PAYS, Step, View
+from parsheet.exact.statespace.transitions import PAYS, Step
 from parsheet.machine.window import Window
 from parsheet.model import values as plain
-from parsheet.model.values import Value
-from parsheet.results import Decision
+from parsheet.model.values import Number, Value
+from parsheet.results import Decision, Figure
 from parsheet.rules.flatten import SAVED, STACK
 from parsheet.rules.ir import Const, Function, Program
 
-NET = View(net=True)
+_Values: TypeAlias = tuple[Value, ...]
 
 
 def root_actions(solver: Solver, with_money: bool) -> dict[int, list[tuple[Scalar, list[tuple[Scalar, int]]]]]:
@@ -51,7 +56,7 @@ def endless_strategy(graph: Graph, nodes: list[int], on_a_tie: bool) -> GameErro
     return GameError(f"{error.cause}: {why}", error.where)
 
 
-class BestPlay:
+class BestPlay(Solution):
     """The best choices in a play. With memory they are those with the highest mean in the long run."""
 
     def __init__(self, table: MoveTable, solver: Solver) -> None:
@@ -59,7 +64,7 @@ class BestPlay:
         remembers = self.graph.program.remembers
         actions = {
             at: [Action((ZERO, reward) if remembers else (reward,), ways) for reward, ways in each]
-            for at, each in root_actions(solver, True).items()
+            for at, each in self._actions(solver).items()
         }
         self.optimiser = Optimiser(actions, Judge(lambda _: 0, lambda _, vector: vector), table.work)
         self._nodes = {(node.position, node.decks): at for at in self.graph.options for node in [self.graph.nodes[at]]}
@@ -68,7 +73,20 @@ class BestPlay:
         try:
             self.optimiser.solve(self._long_run_worths(ends) if remembers else ends)
         except GoesRound as endless:
-            raise endless_strategy(self.graph, endless.states, endless.on_a_tie) from None
+            raise endless_strategy(self.graph, self._nodes_of(endless.states), endless.on_a_tie) from None
+
+    def _actions(self, solver: Solver) -> dict[int, list[tuple[Scalar, list[tuple[Scalar, int]]]]]:
+        return root_actions(solver, True)
+
+    def _nodes_of(self, states: list[int]) -> list[int]:
+        return states
+
+    def played(self, roots: list[Entry]) -> Graph:
+        explorer = Explorer(self.table, self.option, repeats=self.graph.program.remembers)
+        for root in roots:
+            explorer.root(root.function, root.memory)
+        explorer.run(2 * len(self.graph.rules))
+        return explorer.graph
 
     def _long_run_worths(self, ends: dict[int, Vector]) -> dict[int, Vector]:
         """Howard's iteration over the rounds: what each exit is worth, once no choice can improve on it."""
@@ -78,11 +96,7 @@ class BestPlay:
             self.optimiser.solve(ends, settle=False)
             if before == (before := dict(self.optimiser.policy)):
                 break
-            explorer = Explorer(self.table, self.option)
-            for root in roots:
-                explorer.root(root.function, root.memory)
-            explorer.run(2 * len(self.graph.rules))
-            gains, ahead = LongRun(Solver(explorer.graph, self.table.work)).worths(NET)
+            gains, ahead = LongRun(Solver(self.played(roots), self.table.work)).worths(NET)
             self._ahead = dict(zip(roots, ahead, strict=True))
             after = {at: state[frozen(made.memory)] for root in roots for at, made in root.exits.items()}
             ends = {at: (gains[to], ahead[to]) for at, to in after.items()}
@@ -93,18 +107,22 @@ class BestPlay:
     def option(self, position: Position, decks: Decks) -> int:
         return self.optimiser.policy[self._nodes[position, decks]]
 
-    def decisions(self) -> tuple[Decision, ...]:
+    def _worths(self, at: int) -> tuple[Figure, ...]:
         """An option's value is the mean of the pays to come, less the wagers to come and the opening stake."""
-        graph, optimiser = self.graph, self.optimiser
-        knowing, stake = knowledge(graph), rational(graph.program.stake or 0)
-        found = []
-        for at in self._nodes.values():
-            node = graph.nodes[at]
-            assert node.position
-            offered, base = node.position.args[0], stake + self._ahead.get(node.entry, ZERO)
-            worths = tuple(figure(optimiser.worth(action)[-1] - base) for action in optimiser.actions[at])
-            found.append(Decision(node.position.op.line, knowing[at], offered, offered[optimiser.policy[at]], worths))
+        base = rational(self.graph.program.stake or 0) + self._ahead.get(self.graph.nodes[at].entry, ZERO)
+        return tuple(figure(self.optimiser.worth(action)[-1] - base) for action in self.optimiser.actions[at])
+
+    def decisions(self) -> tuple[Decision, ...]:
+        knowing, found = knowledge(self.graph), []
+        for (position, _), at in self._nodes.items():
+            assert position
+            offered, best = position.args[0], self.optimiser.policy[at]
+            found.append(Decision(position.op.line, knowing[at], offered, offered[best], self._worths(at)))
         return tuple(found)
+
+    def advice(self, played: Program, full: Number | None) -> Advice:
+        find = Lookup(self.table, self.graph, played, full if never_loses(self.graph) else None)
+        return Advice(lambda choice: self.optimiser.policy[find(choice)], lambda choice: self._worths(find(choice)))
 
 
 def knowledge(graph: Graph) -> dict[int, dict[str, Value]]:
@@ -113,11 +131,11 @@ def knowledge(graph: Graph) -> dict[int, dict[str, Value]]:
     for at in graph.options:
         _, position, decks, _, _ = graph.nodes[at]
         assert position
-        known: dict[str, Value] = {}
-        for name, value in _facts(graph.program, position, decks):
-            while name in known:
-                name += "'"
-            known[name] = _shown(value)
+        known = named_values(graph.program, *position.frames[0], position.memory)
+        for deck, left in zip(graph.program.decks, decks, strict=True):
+            if left is not None:
+                cards = zip(deck.cards, left, strict=True)
+                known[f"left in {deck.name}"] = plain.Table({card: n for (card, _), n in cards if n})
         by_site.setdefault(position.frames[0].pc, {})[at] = known
     found: dict[int, dict[str, Value]] = {}
     for visits in by_site.values():
@@ -139,13 +157,24 @@ def _shown(value: Value) -> Value:
     return tuple(map(_shown, value)) if isinstance(value, tuple) else value
 
 
-def _facts(program: Program, position: Position, decks: Decks) -> Iterator[tuple[str, Value]]:
-    function, pc, values = position.frames[0]
+def named_values(program: Program, function: Function, pc: int, values: _Values, memory: _Values) -> dict[str, Value]:
+    """The variables at a choice, those of its callers, and the memory."""
+    known: dict[str, Value] = {}
+    for name, value in _facts(program, function, pc, values, memory):
+        while name in known:
+            name += "'"
+        known[name] = _shown(value)
+    return known
+
+
+def _facts(
+    program: Program, function: Function, pc: int, values: _Values, memory: _Values
+) -> Iterator[tuple[str, Value]]:
     stack = None
     for register, value in zip(function.live[pc], values, strict=True):
         if function.registers[register] == STACK:
             stack = value
-        elif function.registers[register] or register not in position.op.reads:
+        elif function.registers[register] or register not in function.code[pc].reads:
             yield function.registers[register] or "(in hand)", value
     while stack is not None:
         line, names = _saved(function)[stack[0]]
@@ -154,15 +183,7 @@ def _facts(program: Program, position: Position, decks: Decks) -> Iterator[tuple
             (f"caller's {name}" if name else "(in hand)", each) for name, each in zip(names, stack[2:], strict=True)
         )
         stack = stack[1]
-    yield from (
-        (name, each) for name, each in zip(program.memory_names, position.memory, strict=True) if each is not None
-    )
-    for deck, left in zip(program.decks, decks, strict=True):
-        if left is not None:
-            yield (
-                f"left in {deck.name}",
-                plain.Table({card: n for (card, _), n in zip(deck.cards, left, strict=True) if n}),
-            )
+    yield from ((name, each) for name, each in zip(program.memory_names, memory, strict=True) if each is not None)
 
 
 @cache

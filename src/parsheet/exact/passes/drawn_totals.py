@@ -4,11 +4,10 @@ The values of cells are independent of all else until they are read. So where ea
 total, that total has the law of a sum of as many fresh draws. Every figure is kept.
 """
 
-from parsheet.exact.passes.outlining import labelled
 from parsheet.exact.passes.value_flow import READS, ValueFlow
 from parsheet.model.slot import Slot
 from parsheet.model.sources import Chance
-from parsheet.rules.emitter import Emitter, Label
+from parsheet.rules.emitter import Emitter, Label, labelled
 from parsheet.rules.features import features
 from parsheet.rules.ir import UNCOUNTED, Const, Function, Op, Program
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from parsheet.exact.passes.outlining import labelled
-from parsheet.rules.emitter import Emitter, Label
+from parsheet.rules.emitter import Emitter, Label, labelled
 from parsheet.rules.ir import Function, Program
 
 _MOST_OPS = 5_000

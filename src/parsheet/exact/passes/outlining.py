@@ -7,7 +7,7 @@ so do running totals: a variable that is only ever added to starts at 0 inside, 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from parsheet.rules.emitter import Emitter, Label
+from parsheet.rules.emitter import Emitter, Label, labelled
 from parsheet.rules.ir import Const, Function, Loop, Op, Operand
 
 
@@ -120,17 +120,6 @@ def _copied(
         out.line = source.code[stop].line
         out.emit("return", out.value("tuple", Const(stop), *(renamed[each] for each in registers)))
     return out.finish()
-
-
-def labelled(out: Emitter, function: Function, labels: list[Label]) -> Iterator[tuple[int, Op]]:
-    """Each op of a function, for the caller to write in its own way. Places a label for each, and one at the end."""
-    labels += [Label() for _ in range(len(function.code) + 1)]
-    for pc, op in enumerate(function.code):
-        out.place(labels[pc])
-        out.line = op.line
-        yield pc, op
-    out.place(labels[-1])
-    out.loops += [Loop(labels[each.start].pc, labels[each.end].pc, each.line) for each in function.loops]
 
 
 def splicing(out: Emitter, function: Function) -> Iterator[tuple[int, Op]]:

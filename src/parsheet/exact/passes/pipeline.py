@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 from parsheet.exact.passes import (
     branching_process,
     dead_sums,
+    deferred_draws,
     held_loops,
     interpolation,
     late_values,
@@ -53,12 +54,13 @@ def _no_choices(program: Program) -> bool:
 
 PASSES = (
     Pass("dead_sums", dead_sums.dropped),
+    Pass("deferred_draws", deferred_draws.deferred, needs=lambda program: program.uses("observe")),
     Pass("running_totals", running_totals.paid_early, ~Kept.PAY_COUNTS, _no_choices, running_totals.labels),
     Pass("counted_totals", running_totals.counted, Kept.PAY_COUNTS, _no_choices),
     Pass("saturation", saturation.saturated, needs=_no_choices),
     Pass("interpolation", interpolation.for_moments, ~Kept.DISTRIBUTION, _no_choices),
     Pass("interpolation_of_means", interpolation.for_means, Kept.MEANS | Kept.PAY_COUNTS, _no_choices),
-    Pass("branching_with_state", branching_process.with_state),
+    Pass("branching_with_state", branching_process.with_state, needs=lambda program: not program.uses("observe")),
     Pass("branching_process", branching_process.stateless),
     Pass("loop_bodies", loop_bodies.shared),
     Pass("held_loops", held_loops.written_out, needs=_no_choices),
@@ -68,6 +70,8 @@ PASSES = (
 
 LOOPS_AS_WRITTEN: Plan = frozenset({"dead_sums"})
 USUAL: Plan = LOOPS_AS_WRITTEN | {"saturation", "branching_process", "loop_bodies", "held_loops", "late_values"}
+HIDING: Plan = frozenset({"deferred_draws"})
+"""For a program with `observe` ops, which must stay where they are."""
 WITH_STATE: Plan = frozenset({"branching_with_state"})
 PAYING_EARLY: Plan = frozenset({"running_totals"})
 """These two may be added to `USUAL` where its graph is too large. Each makes some graphs smaller, and others larger."""

@@ -15,11 +15,10 @@ from typing import NamedTuple, TypeAlias
 
 from parsheet.exact.passes import dead_sums
 from parsheet.exact.passes.assumptions import Unproved, assume
-from parsheet.exact.passes.outlining import labelled
 from parsheet.model.values import Number
 from parsheet.rules.dataflow import Facts
 from parsheet.rules.effects import Footprint
-from parsheet.rules.emitter import Emitter, Label
+from parsheet.rules.emitter import Emitter, Label, labelled
 from parsheet.rules.ir import Const, Function, Op, Operand, Program
 
 _MOST_COPIES = 50

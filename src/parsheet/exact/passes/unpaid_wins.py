@@ -10,10 +10,9 @@ from operator import and_
 
 from parsheet.exact.passes.assumptions import Unproved
 from parsheet.exact.passes.forward_flow import Place
-from parsheet.exact.passes.outlining import labelled
 from parsheet.exact.passes.polynomial_flow import WIN, PolynomialFlow, negative_at, not_negative
 from parsheet.rules.dataflow import Facts
-from parsheet.rules.emitter import Emitter, Label
+from parsheet.rules.emitter import Emitter, Label, labelled
 from parsheet.rules.ir import UNCOUNTED, Const, Function, Op, Operand, Program
 from parsheet.rules.ops import MONEY, WINDOW_QUERIES, taking
 

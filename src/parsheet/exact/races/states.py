@@ -1,6 +1,6 @@
 """The states of a race between turns, and the graph of a turn from each.
 
-A turn cannot tell who is moving, so a state lists the scores in playing order from the mover. States in which the
+Most turns cannot tell who is moving, so a state lists the scores in playing order from the mover. States in which the
 turn sees the same (most turns see only their own score) share one root of the graph.
 """
 
@@ -31,6 +31,8 @@ class State(NamedTuple):
     scores: tuple[Number, ...]
     memory: tuple[Value, ...]
     """The game's own cells, which come first in the program's memory."""
+    mover: int = 0
+    """If the turn reads it."""
 
 
 @dataclass(eq=False)
@@ -48,6 +50,7 @@ class RaceSpace:
     def __post_init__(self) -> None:
         program = self.table.program
         self.mine, self.theirs = program.memory_names.index(MINE), program.memory_names.index(THEIRS)
+        self.mover = program.memory_names.index(MOVER)
         self.cells = self.table.footprint.cells(program.functions[TURN])
 
     def scores_in(self, memory: tuple[Value, ...]) -> tuple[int, tuple[Number, ...]]:
@@ -57,18 +60,20 @@ class RaceSpace:
         return mover, tuple(memory[names.index(score_cell((mover + each) % players))] for each in range(players))
 
     def turn_memory(self, state: State) -> tuple[Value, ...]:
-        rest = self.table.program.memory[self.theirs + 1 :]
-        return (*state.memory, state.scores[0], max(state.scores[1:], default=0), *rest)
+        rest = self.table.program.memory[self.mover + 1 :]
+        return (*state.memory, state.scores[0], max(state.scores[1:], default=0), state.mover, *rest)
 
     def following(self, state: State, memory: tuple[Value, ...]) -> State | None:
         score = memory[self.mine] if self.mine in self.cells else state.scores[0]
         if score >= self.race.target:
             return None
         kept = tuple(memory[at] if at in self.cells else each for at, each in enumerate(state.memory))
-        return State((*state.scores[1:], score), kept)
+        return State(
+            (*state.scores[1:], score), kept, (state.mover + 1) % len(state.scores) * (self.mover in self.cells)
+        )
 
     def number(self, state: State) -> int:
-        key = (state.scores, frozen(state.memory))
+        key = (state.scores, frozen(state.memory), state.mover)
         if key not in self.index:
             if len(self.states) >= MAX_STATES:
                 raise OutOfReach(f"the race has more than {MAX_STATES:,} states", self.race.where)

@@ -1,11 +1,13 @@
 """A turn as a small chain of its own, whose last states are the exits of its root."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache
 from itertools import starmap
 from typing import TypeAlias, overload
 
 from parsheet.exact.algebra.scalars import Scalar
 from parsheet.exact.markov.moments import Solver
+from parsheet.exact.mdp.advice import Advice
 from parsheet.exact.mdp.best_play import knowledge, root_actions
 from parsheet.exact.mdp.lookup import Lookup
 from parsheet.exact.races.states import RaceSpace
@@ -89,20 +91,21 @@ class Plan(Sequence[Decision]):
         best = offered[self.option(0, state, at)]
         return Decision(position.op.line, known | self.knowing[at], offered, best, self.worths(state, at))
 
-    def strategy(self) -> Callable[[Choice], int]:
+    def advice(self) -> Advice:
         space = self.space
         find, nodes = Lookup(space.table, space.graph), space.graph.nodes
-        twins = {(nodes[at].entry, nodes[at].position, nodes[at].decks): at for at in space.graph.options}
-        by_others: dict[tuple[Value, ...], list[int]] = {}
-        for state, (scores, _) in enumerate(space.states):
-            by_others.setdefault(scores, []).append(state)
+        by_scores: dict[tuple[Value, ...], list[int]] = {}
+        for state, each in enumerate(space.states):
+            by_scores.setdefault(each.scores, []).append(state)
 
-        def choose(choice: Choice) -> int:
-            # Any state with these scores from which the turn can come here has the same future.
+        @cache
+        def places(scores: tuple[Value, ...]) -> dict[Hashable, tuple[int, int]]:
+            """Any state with these scores from which the turn can come to a choice has the same future there."""
+            pairs = ((state, at) for state in reversed(by_scores[scores]) for at in self.choices[space.roots[state]])
+            return {(nodes[at].position, nodes[at].decks): (state, at) for state, at in pairs}
+
+        def place(choice: Choice) -> tuple[int, int, int]:
             (mover, scores), node = space.scores_in(choice.memory), nodes[find(choice)]
-            for state in by_others[scores]:
-                if at := twins.get((space.roots[state], node.position, node.decks)):
-                    return self.option(mover, state, at)
-            raise AssertionError("a choice came up that the graph does not have")
+            return mover, *places(scores)[node.position, node.decks]
 
-        return choose
+        return Advice(lambda choice: self.option(*place(choice)), lambda choice: self.worths(*place(choice)[1:]))

@@ -121,7 +121,8 @@ class AbstractPool(Unlisted):
         raise self._forgot()
 
     def _can_sum(self) -> bool:
-        untouched = len(self.known.hidden) == len(self.hands.values) or self.known.summed is not None
+        """If no face that has been counted shows."""
+        untouched = self.known.left == self.hands.count or self.known.summed is not None
         plain = not self.hands.from_deck and all(type(each) is int for each in self.hands.values)
         return (
             untouched and plain and abs(self.places.step) == 1 and self.hands.values[-1] - self.hands.values[0] < 10**4
@@ -150,7 +151,8 @@ class AbstractPool(Unlisted):
         hands, (hidden, left, below, runs, _) = self.hands, self.known
         if isinstance(asked, range):
             low, high = (asked[0], asked[-1] + 1) if asked else (0, 0)
-            for total, weight in kept_sums(hands.values, hands.weights, hands.count, low, high).items():
+            values, weights = (tuple(each[face] for face in hidden) for each in (hands.values, hands.weights))
+            for total, weight in kept_sums(values, weights, hands.count, low, high).items():
                 yield weight, Known((), 0, None, (), (asked, total))
             return
         rest = tuple(face for face in hidden if face != asked)

@@ -12,20 +12,26 @@ from parsheet.exact.passes.card_symmetry import alike_cards
 from parsheet.exact.signals import Refine, Signal
 from parsheet.exact.statespace.moves import Moves
 from parsheet.exact.statespace.positions import Hop, Move, Position
-from parsheet.machine.draws import Draw, requested
+from parsheet.machine.draws import Draw, changed_deck, requested
 from parsheet.model.sources import Deck
 from parsheet.model.values import Value, tidy
+from parsheet.rules.ops import DECK_OPS, DRAWS
 
 Counts: TypeAlias = tuple[int, ...]
 Decks: TypeAlias = tuple[Counts | None, ...]
 """The copies left of each card; None for a deck that will not be drawn from again."""
+
+_HAND_BYTES = 2_000
+"""Of a hand that a player may choose by, and so is a state."""
 
 
 class DeckMoves:
     def __init__(self, moves: Moves) -> None:
         self.moves, self.runner, self.classes = moves, moves.runner, moves.abstraction.classes
         self.decks = self.runner.program.decks
-        self._alike = [alike_cards(self.runner.program, deck) for deck in self.decks]
+        # A choice is looked up by the very cards that the player holds.
+        chooses, program = moves.spins.chooses, self.runner.program
+        self._alike = [tuple(range(len(deck.cards))) if chooses else alike_cards(program, deck) for deck in self.decks]
         for at, alike in enumerate(self._alike):
             self.classes.setdefault(at, (0,) * len(alike))
         self._checked: set[Position] = set()
@@ -43,7 +49,7 @@ class DeckMoves:
 
     def deck_of(self, position: Position) -> int | None:
         """The deck that a position deals from, if it does."""
-        if position.op.name in ("draw", "total", "pool") and isinstance(position.args[0], Deck):
+        if position.op.name in DECK_OPS and isinstance(position.args[0], Deck):
             return self.decks.index(position.args[0])
         return None
 
@@ -52,6 +58,11 @@ class DeckMoves:
         runner, name = self.runner, position.op.name
         if position not in self._checked:
             self._tell_apart(position, deck)
+        if name not in DRAWS:
+            full, after = self.merged(runner.machine.full_decks)[deck], left
+            after = full if name == "reshuffle" else changed_deck(name, position.args, left)
+            reward, to = position.hops[None] = position.hops.get(None) or runner.after(position, None)
+            return [(Move(fmpq(1), runner.step(reward), to, None), after if again else None)]
         runner.machine.decks[deck] = left
         draw = requested(runner.machine, name, position.args)
         if name != "draw" and not again:
@@ -75,13 +86,15 @@ class DeckMoves:
         if draw.count == 1:
             return [((at,), draw.weights[at]) for at in there]
         hands = Hands(tuple(there), tuple(draw.weights[at] for at in there), draw.count, True)
-        self.runner.work.spend(hands.size * 2e-5, "listing every hand")
+        task = self.runner.work.task("listing every hand")
+        task.hold(hands.size * _HAND_BYTES * self.moves.spins.chooses)
+        task.spend(hands.size * 2e-5)
         return hands
 
     def _tell_apart(self, position: Position, deck: int) -> None:
         """Split the classes that this draw treats differently, and start again if there are any."""
         classes, alike = self.classes[deck], self._alike[deck]
-        if classes != alike:
+        if classes != alike and position.op.name != "reshuffle":
             signs = {at: self._sign(position, at) for at in sorted(set(alike))}
             first: dict[Hashable, int] = {}
             split = tuple(first.setdefault((classes[at], signs[each]), at) for at, each in enumerate(alike))

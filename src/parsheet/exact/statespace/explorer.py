@@ -188,6 +188,8 @@ class Explorer:
 
     def _choose(self, at: int, entry: Entry, position: Position, decks: Decks) -> None:
         offered = options(position.args[0])
+        for each in (each for each in position.frames[0].values if isinstance(each, Unlisted)):
+            raise each.escaped()  # The player sees all of it.
         if stack_depth(*position.frames[0]) > _DEEPEST_CHOICE:
             raise OutOfReach(
                 f"this choice is made inside more than {_DEEPEST_CHOICE} calls, and may depend on each of them; "

@@ -18,8 +18,8 @@ from parsheet.exact.statespace.cell_moves import CELL_DRAWS, cell_moves
 from parsheet.exact.statespace.positions import Hop, Move, Position, Runner, Site, free_serials, tell
 from parsheet.exact.statespace.scan_moves import ScanMoves
 from parsheet.exact.statespace.spin_moves import SpinMoves
-from parsheet.exact.statespace.transitions import Reward, Term
-from parsheet.machine.draws import Draw, probability, requested
+from parsheet.exact.statespace.transitions import Term
+from parsheet.machine.draws import Draw, deck_number, probability, requested
 from parsheet.model.sources import Dice
 from parsheet.model.values import Number, Value, text, tidy
 from parsheet.rules.effects import Footprint
@@ -62,6 +62,8 @@ class Moves:
             return self.spins.moves(position)
         if name in CELL_DRAWS:
             return cell_moves(self.runner, position)
+        if name in ("remove", "reshuffle"):
+            deck_number(self.program, args[0])  # It raises, as a deck would not have come here.
         if name == "odds":
             chance = probability(args[0])
             return self._following(position, [(True, chance.numerator), (False, chance.denominator - chance.numerator)])
@@ -92,7 +94,7 @@ class Moves:
         if position.op.name == "total":
             sums = sums_of(hands, work)
             return self._paid_at_once(position, sums) or self._following(position, sums.items())
-        if hands.size > FEW_HANDS and position.site not in self.abstraction.listed and not self.spins.chooses:
+        if hands.size > FEW_HANDS and position.site not in self.abstraction.listed:
             remembers = position.site in self.abstraction.remembering
             return self._following(
                 position, [(AbstractPool.drawn(position.site, hands, remembers, *free_serials(position, 1)), 1)]
@@ -113,17 +115,11 @@ class Moves:
             rest, to = self.runner.after(position, 0)
         except GameError:  # It is met again, with a sum that can really be drawn.
             return None
-        name, others = text(label.value), dict(rest.pays)
-        before, count = others.pop(name, (0, 0))
+        name = text(label.value)
         self.runner.work.spend(len(sums) * 3e-6, "listing every outcome")
-
-        def paying(amount: Number) -> Reward:
-            pays = ((name, (before + amount, count + 1)), *others.items())
-            return (
-                Reward(rest.total + amount, rest.wagered, rest.hit or amount > 0, pays, rest.marks) if amount else rest
-            )
-
-        return self._gathered((amount, weight, Hop(paying(amount), to)) for amount, weight in sums.items() if weight)
+        return self._gathered(
+            (each, weight, Hop(rest.paying(each, name), to)) for each, weight in sums.items() if weight
+        )
 
     def _revealed(self, position: Position) -> list[Move]:
         assert position.fork

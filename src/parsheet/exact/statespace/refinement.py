@@ -11,11 +11,11 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from parsheet.errors import ClusterError, GameError, OutOfReach
 from parsheet.exact.passes.assumptions import Unproved
-from parsheet.exact.passes.pipeline import USUAL, WITH_STATE, Plan, rewritten
+from parsheet.exact.passes.pipeline import HIDING, USUAL, WITH_STATE, Plan, rewritten
 from parsheet.exact.signals import Refine
 from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.exact.statespace.abstraction import Abstraction
-from parsheet.exact.statespace.explorer import Explorer, MoveTable, Policy
+from parsheet.exact.statespace.explorer import Explorer, MoveTable
 from parsheet.exact.statespace.spin_moves import SUPPORTED
 from parsheet.model.sources import Deck
 from parsheet.rules.features import features
@@ -33,9 +33,9 @@ _NODE_BYTES = 5_000
 MOST_CUTS = 12
 
 
-def survey_rounds(table: MoveTable, most_nodes: int, policy: Policy | None = None) -> tuple[Explorer, bool]:
+def survey_rounds(table: MoveTable, most_nodes: int) -> tuple[Explorer, bool]:
     program = table.program
-    explorer = Explorer(table, policy, repeats=program.remembers)
+    explorer = Explorer(table, repeats=program.remembers)
     explorer.root(program.functions[program.entry], program.memory)
     return explorer, explorer.run(most_nodes)
 
@@ -60,6 +60,8 @@ class Builder:
     survey: Survey = survey_rounds
     is_shortcut: bool = False
     """Whether only a graph with no cuts will do. Faults are then left for the rules as they are written to tell."""
+    failure: GameError | None = None
+    """What stopped its last attempt."""
     _tables: dict[Plan, MoveTable] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -82,7 +84,7 @@ class Builder:
 
     def has_use_for(self, plan: Plan) -> bool:
         """Whether each optional pass of a plan changes the program."""
-        return plan - USUAL <= rewritten(self.program, plan, self.abstraction.unproved).fired
+        return plan - USUAL - HIDING <= rewritten(self.program, plan, self.abstraction.unproved).fired
 
     def table(self, plan: Plan) -> MoveTable:
         if plan not in self._tables or self._tables[plan].runner.is_full:
@@ -122,8 +124,9 @@ def first_of(attempts: Iterable[Attempt], read: Callable[[Explorer, Builder], T]
                 why = _too_many(explorer)
                 if_unfinished(explorer)
         except OutOfReach as error:
-            why = error
+            why = builder.failure = error
         except GameError as error:
+            builder.failure = error
             if not builder.is_shortcut or isinstance(error, ClusterError):
                 raise
             given_up.add(builder)

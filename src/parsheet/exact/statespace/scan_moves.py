@@ -39,7 +39,7 @@ def _stretch(function: Function, pc: int, forking: frozenset[str], with_totals: 
     stops = frozenset(
         at
         for at, op in enumerate(function.code)
-        if op.name == "return" or is_fork(op, forking) or telling.isdisjoint(function.live[at])
+        if op.name in ("return", "observe") or is_fork(op, forking) or telling.isdisjoint(function.live[at])
     )
     # The op after the fork may be a stop already, so the region starts at a jump to it.
     code = list(function.code)
@@ -77,6 +77,7 @@ class ScanMoves:
                 reward.hit or ending.hit,
                 reward.pays,
                 marks,
+                reward.seen,
             )
             terms.setdefault(to, []).append((weight, whole, None))
         total = sum(found.endings.values())

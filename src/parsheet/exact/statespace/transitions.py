@@ -4,10 +4,11 @@ A step is a weighted sum of rewards, joint with the place where it leads. A rewa
 pay whose amount is random and is worked out only as far as some figure needs.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple, Protocol, TypeAlias
 
 from parsheet.errors import OutOfReach
+from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.machine.ledger import Ledger
 from parsheet.model.values import Number
 
@@ -49,12 +50,23 @@ class Reward(NamedTuple):
     hit: bool = False
     pays: tuple[tuple[str, tuple[Number, int]], ...] = ()
     marks: tuple[tuple[str, int], ...] = ()
+    seen: tuple[Hashable, ...] = ()
+    """What the ledger has of `observe`, frozen."""
 
     @classmethod
     def of(cls, ledger: Ledger) -> "Reward":
-        if not (ledger.pays or ledger.marks or ledger.wagered):
+        if not (ledger.pays or ledger.marks or ledger.wagered or ledger.seen):
             return IDLE
-        return cls(ledger.total, ledger.wagered, ledger.hit, tuple(ledger.pays.items()), tuple(ledger.marks.items()))
+        pays, marks = tuple(ledger.pays.items()), tuple(ledger.marks.items())
+        return cls(ledger.total, ledger.wagered, ledger.hit, pays, marks, ledger.seen and frozen(ledger.seen))
+
+    def paying(self, amount: Number, label: str) -> "Reward":
+        if not amount:
+            return self
+        others = dict(self.pays)
+        before, count = others.pop(label, (0, 0))
+        pays = ((label, (before + amount, count + 1)), *others.items())
+        return Reward(self.total + amount, self.wagered, self.hit or amount > 0, pays, self.marks, self.seen)
 
 
 IDLE = Reward()
