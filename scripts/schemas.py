@@ -208,6 +208,7 @@ def _game():
         contribution=said(NUMBER, "The share of each stake that it gains, such as 1%"),
         must_hit_by=said(NUMBER, "The meter is won before it passes this"),
     )
+    packs = record(like=said(TEXT, "`standard`, or another deck"), copies=NUMBER, jokers=NUMBER)
     race = record(turn=said(TEXT, "The function that plays a turn"), players=NUMBER, target=NUMBER)
     targets = record(
         **dict.fromkeys(("rtp", "tolerance", "hit_rate", "sd", "top_award", "cap"), NUMBER),
@@ -219,12 +220,12 @@ def _game():
         "notes": said(TEXT, "Text for reports"),
         "params": said(mapping({}), "Values that the rules read and --set may change"),
         "chance": said(
-            mapping(either({"type": "string"}, listing({}), mapping(NUMBER))),
+            mapping(either({"type": "string"}, listing({}), packs, mapping(NUMBER))),
             "What is drawn with replacement: a list, `value: weight`, or dice notation",
         ),
         "decks": said(
-            mapping(either(listing({}), product, mapping(NUMBER))),
-            "What is drawn without replacement: a list, `card: count`, or a `product`",
+            mapping(either({"type": "string"}, listing({}), product, packs, mapping(NUMBER))),
+            "What is drawn without replacement: `standard`, a range, a list, `card: count`, a `product`, or `like` another",
         ),
         "tables": said(mapping({}), "Lists and maps for the rules to read"),
         "slots": said(mapping(_slot()), "Reels and what they pay"),

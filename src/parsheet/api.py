@@ -13,7 +13,7 @@ from parsheet.errors import GameError, suggestion
 from parsheet.gamefile.loader import built_in_names, load_model
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.values import Table, Value, tidy
-from parsheet.results import Displayable, Result
+from parsheet.results import Decision, Displayable, Result
 from parsheet.runtime.budget import BUDGET as BUDGET
 from parsheet.runtime.options import Options
 from parsheet.runtime.progress import Progress, quietly
@@ -166,6 +166,19 @@ class Game:
             options = Options(budget=budget, strategy=strategy, progress=progress, cluster=cluster)
             options = replace(options, precision=_precision(precision), patience=patience / max(len(subjects), 1))
             return analyze(self._model, subjects, options, distribution=distribution, exact=exact, detail=detail)
+
+    def hand(self, cards: str | Sequence[Any], *, play: str | None = None, budget: float = BUDGET) -> Decision:
+        """The first choice of a round that begins with these cards, such as "AS KS QS JS 2D", its best option first.
+
+        The game is solved once, and further hands are answered at once.
+        """
+        from parsheet.analysis.hands import first_choice
+
+        if not (plays := [each for each in chosen(self._model, play) if isinstance(each, Play)]):
+            raise GameError("the game has no `plays`", self._model.where)
+        return first_choice(
+            self._model, plays[0], cards if isinstance(cards, str) else _exactly("cards", cards), budget
+        )
 
     def simulate(
         self,

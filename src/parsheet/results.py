@@ -14,6 +14,8 @@ from parsheet.runtime.budget import Undetermined
 from parsheet.runtime.notices import Located
 
 FORMAT = 1
+UNKNOWN = "?"
+"""In what a decision knows, a value that the player cannot see."""
 Z99 = 2.5758293035489004
 
 

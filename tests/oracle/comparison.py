@@ -9,6 +9,9 @@ from oracle.figures import BANDS
 from oracle.truth import Between, Root
 
 from parsheet import Figure
+from parsheet.exact.statespace import refinement
+
+_GLANCE = refinement.GLANCE
 
 _LISTS = ("distribution", "length")
 _KEYED = ("labels", "marks", *_LISTS)
@@ -126,6 +129,11 @@ def inexact(result, wanted, numeric=()):
     return wrong
 
 
+def lists_all():
+    """The methods for large games, which a test may force on small ones, list only what best play comes to."""
+    return refinement.GLANCE == _GLANCE
+
+
 def misplayed(result, wanted):
     """The decisions that either side has and the other has not, with the same best option and the same values."""
     if result.strategy is None:
@@ -151,7 +159,7 @@ def misplayed(result, wanted):
     matches = [(at, true) for at, each in enumerate(decisions) for true in wanted.decisions if alike(each, true)]
     found, matched = {at for at, _ in matches}, {id(true) for _, true in matches}
     strays = [each for at, each in enumerate(decisions) if at not in found and not wanted.is_cut]
-    missed = [true for true in wanted.decisions if id(true) not in matched and true.is_likely]
+    missed = [true for true in wanted.decisions if id(true) not in matched and true.is_likely and lists_all()]
     return {("strategy",): f"{strays[:1]}, not {missed[:1]}"} if strays or missed else {}
 
 

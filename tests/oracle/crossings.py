@@ -11,7 +11,7 @@ from oracle.trials import STRATEGY
 
 _TERMS = ("must-hit-by", "caps", "races")
 FEATURES = tuple(dict.fromkeys([*FRAGMENTS, *_TERMS, *tiny_slots.KEYS]))
-FORBIDDEN = {frozenset(("races", each)) for each in ("wagers", "progressives", "caps")}
+FORBIDDEN = {frozenset(("races", each)) for each in ("wagers", "progressives", "caps", "hidden draws")}
 """The pairs that the language refuses."""
 STRIDE = 5
 _ENDLESS = ("loops", "retriggers", "recursion", "running totals", "growing multipliers", "walking wilds")
@@ -23,6 +23,7 @@ _SOURCES = {
     "loaded": [{0: 2, 1: 1, 2: 1}, {0: 1, 2: 3}],
     "burst": ["d2!", "d2!", "d3!", "d2!-1", "2d2!kh0+d2", "d2!+d2"],
     "shoe": [{0: 2, 1: 2, 2: 1}, {0: 3, 1: 1, 2: 2}, {0: 2, 2: 3}],
+    "pack": [{"product": [[2, 14], ["S", "H"]]}],
     "cards": [{"product": [[1, 2], ["red", "black"]]}],
 }
 
@@ -106,7 +107,7 @@ class _Writer:
 
     def _nests(self, inner, outer):
         """A deck would run out in a loop without end."""
-        return not (outer in (*_ENDLESS, "sticky wilds") and inner == "decks")
+        return not (outer in (*_ENDLESS, "sticky wilds") and inner in ("decks", "deck changes"))
 
     def _piece(self, template, slot, inside, scope):
         self.names += 1
@@ -174,7 +175,7 @@ class _Writer:
         random, has = self.random, self.has
         used = {name: random.choice(each) for name, each in _SOURCES.items() if re.search(rf"\b{name}\b(?!\")", rules)}
         used |= {"twin": used["shoe"]} if "twin" in rules else {}  # A chance with the same weights as the deck.
-        decks = {name: used.pop(name) for name in ("shoe", "cards") if name in used}
+        decks = {name: used.pop(name) for name in ("shoe", "cards", "pack") if name in used}
         slots = {
             name: tiny_slots.slot(random, getattr(self, name), used)
             for name in ("main", "side")

@@ -1,5 +1,6 @@
 """The figures of a play, each straight from its definition. A figure's key is its path in a result."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from functools import cache
@@ -20,7 +21,7 @@ MOST_MEMORIES = 40
 def play_figures(game, name, most=4000, strategy=None):
     """Raises `TooLarge` past about `most` paths' work."""
     truth = _Play(game, name, most, strategy).truth()
-    if strategy and "choose(" in game.rules:
+    if strategy and re.search(r"choose\(|keep\(", game.rules):
         best, mine = play_figures(game, name, most), truth
         key, sign = (("house_edge",), -1) if ("house_edge",) in truth else (("mean",), 1)
         truth["strategy_cost",], truth.slack = sign * (best[key] - mine[key]), max(best.slack, mine.slack)
@@ -39,7 +40,7 @@ class _Play:
         self.game, self.most, self.found = game, most, Truth()
         self.stake, bet, self.cap = terms_of(game, name)
         self.meters = [Meter(key, each, self.stake) for key, each in game.jackpots.items()] if self.stake else []
-        chooses = "choose(" in game.rules and not strategy
+        chooses = bool(re.search(r"choose\(|keep\(", game.rules)) and not strategy
         won = frozenset(meter.mark for meter in self.meters if chooses and meter.gain)
         self.graph = graph = Graph(Table(game, bet, strategy), name, most, chooses and self.cap is not None, won)
         self.first = tuple(game.memory.values())

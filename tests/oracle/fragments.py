@@ -88,6 +88,39 @@ while draw(shoe):  #
 $v = draw(shoe if <C> else die)
 pay($v + draw(shoe))  #
 """,
+    "deck changes": """
+shuffle(shoe)
+remove(shoe, <(0,)|(2, 0)>)  #
+$v = draw(shoe)
+<P>
+---
+$u = draw(shoe)
+shuffle(shoe)  #
+BODY
+pay($u == draw(shoe))
+""",
+    "hands": """
+shuffle(pack)
+$hand = poker(pool(pack, <2|3>)<|, wild=(2,)>)  #
+$v = <$hand.name == "pair"|len($hand.ranks)|$hand.name != "high card">
+<P>
+---
+shuffle(pack)
+if poker(pool(pack, 1)) < poker(pool(pack, 1)):  #
+    BODY
+""",
+    "keeps": """
+seen = 1
+$held = keep(pool(SOURCE, 2))  #
+$v = sum($held + pool(die, 2 - len($held))) % 3
+pay($v)
+""",
+    "hidden draws": """
+$v = reveal(<draw(SOURCE, hidden=True)|odds(1 / 3, hidden=True)>)  #
+if $v:
+    BODY
+<P>
+""",
     "pools": """
 $hand = pool(SOURCE, <2|3>)  #
 $v = <$hand.count(1)|$hand[-1]|sum($hand[-2:])|min($hand)|$hand.count(2)|len($hand) - $hand.count(0)>

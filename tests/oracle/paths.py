@@ -11,10 +11,11 @@ from types import SimpleNamespace
 
 from oracle import exact_python, positions
 from oracle.chains import TooLarge, rational
+from oracle.hands import poker, subsets
 from oracle.reading import Source
 from oracle.windows import Layer, Window
 
-WORDS = "draw pool odds choose pay mark wager jackpot emit spin show layer memory race"
+WORDS = "draw pool odds choose pay mark wager jackpot emit spin show layer memory race keep remove shuffle reveal poker"
 
 
 class Faulty(Exception):
@@ -117,7 +118,25 @@ class Table:
         self.partial.append(outcome)
         return outcome
 
-    def pool(self, source, n, without=()):
+    poker = staticmethod(poker)
+
+    def keep(self, items):
+        return self.choose(subsets(items))
+
+    def remove(self, deck, cards):
+        for card in cards:
+            if not self.decks[deck].get(card):
+                raise ValueError("no such card")
+            self.decks[deck][card] -= 1
+
+    def shuffle(self, deck):
+        self.decks[deck] = dict(deck.weights)
+
+    def reveal(self, value):
+        """The games of this oracle reveal at once all that they hide. `cards.brute_force` follows the others."""
+        return value
+
+    def pool(self, source, n, without=(), hidden=False):
         source = Source(Counter(source)) if isinstance(source, tuple) else source
         weights = self.decks.get(source, source.weights)
 
@@ -130,10 +149,10 @@ class Table:
             weights[card] -= 1
         return handful
 
-    def draw(self, source, n=None, without=()):
+    def draw(self, source, n=None, without=(), hidden=False):
         return self.pool(source, 1, without)[0] if n is None else sum(self.pool(source, n, without))
 
-    def odds(self, p):
+    def odds(self, p, hidden=False):
         if not 0 <= p <= 1:
             raise ValueError("not a chance")
         return self.drawn(lambda: [each for each in ((True, rational(p)), (False, 1 - rational(p))) if each[1]])

@@ -16,7 +16,8 @@ def race_figures(game, name, most=4000, strategy=None):
     race, found = game.races[name], Truth()
     players, target = race.get("players", 2), game.number(race["target"])
     graph, states_of = Graph(Table(game, strategy=strategy), race["turn"], most, keeps_total=True), {}
-    sees_mover = "choose(" in game.rules or "race.mover" in game.rules
+    chooses = "choose(" in game.rules or "keep(" in game.rules
+    sees_mover = chooses or "race.mover" in game.rules
 
     def root(state):
         mover, scores, memory = state
@@ -37,7 +38,7 @@ def race_figures(game, name, most=4000, strategy=None):
     states = explored([start], following, MOST_STATES)
     explodes = any(min(each.weights.values()) < 1e-9 for each in game.chances.values())
     is_cut = explodes or any(node.edges is None for node in graph.nodes.values())
-    if "choose(" in game.rules and not strategy:
+    if chooses and not strategy:
 
         def ending(node, end):
             to = after(states_of[node.root], *end[:2]) if end else 1
@@ -55,7 +56,7 @@ def race_figures(game, name, most=4000, strategy=None):
     graph.spend(len(chain) * (1 + players))
     last = [state for state, moves in chain.items() if any(to not in chain for _, to in moves)]
     if len(reach(backwards(chain), last)) < len(chain):
-        raise TooLarge if "choose(" in game.rules else Faulty((), "the race need not end")
+        raise TooLarge if chooses else Faulty((), "the race need not end")
     for player in range(players):
         wins = {state: sum(p for p, to in moves if to == player) for state, moves in chain.items()}
         found["wins", player] = accumulated(chain, wins.get)[start]

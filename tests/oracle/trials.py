@@ -89,6 +89,7 @@ class Trial:
     def __init__(self, text, most_paths=MOST_PATHS, is_forbidden=False):
         self.text, self.random, self.is_forbidden, self.tried = text, Random(text), is_forbidden, []
         self.strategy = STRATEGY if f"def {STRATEGY}(" in text else None
+        self.chooses = "choose(" in text or "keep(" in text
         self.files = [GameFile(text)]
         self.files += [GameFile(text, order=1)] if self.files[0].has_counts else []
         """What is claimed of reels that are given by counts must hold in each order."""
@@ -121,7 +122,7 @@ class Trial:
         if reached and (compiled or self.random.random() < share):
             self.short_cuts(compiled)
         # With no best strategy a game may be refused, but not played in some other way.
-        is_unsolved = not reached and not self.strategy and "choose(" in self.text
+        is_unsolved = not reached and not self.strategy and self.chooses
         with _patched("exact", _NO_LONGER if is_unsolved else {}), suppress(*[OutOfReach] * is_unsolved):
             if compiled or self.random.random() < share / 2:
                 self.interpreter()
@@ -169,7 +170,7 @@ class Trial:
             return False
         found = only(result)
         if is_plain:
-            wrong = inexact(found, self.wanted, ("length", "wins", "turns") if "choose" in self.text else ("length",))
+            wrong = inexact(found, self.wanted, ("length", "wins", "turns") if self.chooses else ("length",))
             assert not wrong, wrong
         for file in self.files:
             for name, machine in file.slots.items():

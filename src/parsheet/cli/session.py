@@ -11,11 +11,12 @@ from parsheet.cli.views.figures import amount, plural, rounded
 from parsheet.cli.views.sheet import title
 from parsheet.cli.views.window import window_lines
 from parsheet.errors import GameError, OutOfReach
-from parsheet.machine.events import Drawn, Emitted, Event, Marked, Paid, Recorder, Shown, Turn, Wagered
+from parsheet.machine.events import Drawn, Emitted, Event, Marked, Paid, Recorder, Revealed, Shown, Turn, Wagered
 from parsheet.machine.generator import Generator
 from parsheet.machine.player import Choice, Strategy
 from parsheet.model.game import Model, Play, Race
-from parsheet.model.values import Number, brief, text
+from parsheet.model.poker import shown
+from parsheet.model.values import Number, Value, brief, text
 from parsheet.rules.program import winner_mark
 from parsheet.rules.unit import MINE, MOVER
 
@@ -40,18 +41,26 @@ class Session:
 
     def __init__(self, model: Model, game: Play | Race, generator: Generator) -> None:
         self.model, self.game = model, game
-        self.player = Recorder.of(model, game, generator, self._choose, lambda event: show(_lines(event)))
+        self.player = Recorder.of(model, game, generator, self._choose, self._tell)
+        self._hidden: list[str] = []
         self.rounds = 0
         self.staked: Number = 0
         self.won: Number = 0
         self._best: Strategy | OutOfReach | None = None
+
+    def _tell(self, event: Event) -> None:
+        if isinstance(event, Drawn) and event.hidden:
+            self._hidden.append(shown(event.outcome))
+        show(_lines(event))
 
     def round(self) -> None:
         game = self.game
         stake = game.stake if isinstance(game, Play) else None
         about = f"{game.name}, stake {amount(stake)}" if stake else game.name
         show(["", (Styled(f"Round {self.rounds + 1}", "bold"), f"  {about}")])
+        self._hidden.clear()
         ledger = self.player.round()
+        show([f"  was hidden: {', '.join(self._hidden)}"] if self._hidden else [])
         self.rounds += 1
         if isinstance(game, Race):
             winner = next(at for at in range(game.players) if winner_mark(at) in ledger.marks)
@@ -87,7 +96,7 @@ class Session:
         return None if isinstance(self._best, OutOfReach) else self._best(choice)
 
     def _choose(self, choice: Choice) -> int:
-        options = [text(each) for each in choice.options]
+        options = [shown(each) if each != () else "nothing" for each in choice.options]
         if len(options) == 1:
             return 0
         if isinstance(self.game, Race) and self.player.cell(MOVER) and (best := self._advice(choice)) is not None:
@@ -95,11 +104,17 @@ class Session:
             return best
         if known := self.player.variables_shown(choice):
             show([Styled(f"  {_assigned(known)}", "dim")])
-        keys = _keys(options)
+        keys, keeps = _keys(options), self.player.is_keep(choice)
         offered = "  ".join(key if key == each else f"{key}) {each}" for key, each in zip(keys, options, strict=True))
+        asked = (
+            f"Keep any of  {' '.join(map(shown, choice.options[0]))}, or - for none" if keeps else f"Choose  {offered}"
+        )
         while True:
-            answer = _ask(f"  Choose  {offered}  (? shows the best, ! takes it): ")
-            if answer is not None and (picked := _picked(answer, keys, options)) is not None:
+            answer = _ask(f"  {asked}  (? shows the best, ! takes it): ")
+            if (
+                answer
+                and (picked := _kept(answer, choice.options) if keeps else _picked(answer, keys, options)) is not None
+            ):
                 return picked
             if answer is not None and answer.lower() in _QUIT:
                 raise _Leaving
@@ -119,11 +134,16 @@ def _assigned(variables: list[tuple[str, str]]) -> str:
 
 def _lines(event: Event) -> list[Line]:
     match event:
+        case Drawn() if event.hidden or event.source is None:
+            source = getattr(event.source, "name", "a draw")
+            return [(f"  {source}: ", "hidden" if event.hidden else Styled(shown(event.outcome), "bold"))]
+        case Revealed():
+            return [("  reveals ", Styled(shown(event.value), "bold"))]
         case Drawn(op="odds"):
             return [f"  a chance of {text(event.source)}: {'yes' if event.outcome else 'no'}"]
         case Drawn():
             many = {"pool": f"{len(event.items)} from ", "total": f"sum of {len(event.items)} from "}.get(event.op, "")
-            return [(f"  {many}{brief(event.source)}: ", Styled(text(event.outcome), "bold"))]
+            return [(f"  {many}{brief(event.source)}: ", Styled(shown(event.outcome), "bold"))]
         case Shown(window=window):
             return window_lines(window) + ([f"  worth {amount(window.win)}"] if window.win and not event.booked else [])
         case Paid(amount=paid, win=win):
@@ -156,6 +176,13 @@ def _picked(answer: str, keys: list[str], options: list[str]) -> int | None:
         return None
     starts = [at for at, each in enumerate(options) if each.casefold().startswith(answer.casefold())]
     return starts[0] if len(starts) == 1 else None
+
+
+def _kept(answer: str, options: tuple[Value, ...]) -> int | None:
+    """The option of a `keep` that has the items typed, in any order."""
+    typed = sorted(answer.casefold().replace(",", " ").split()) if answer != "-" else []
+    named = (sorted(" ".join(map(shown, each)).casefold().split()) for each in options)
+    return next((at for at, each in enumerate(named) if each == typed), None)
 
 
 def play(model: Model, name: str | None, rounds: int | None, seed: int | None) -> None:

@@ -18,10 +18,8 @@ from parsheet.exact.statespace.explorer import Explorer, MoveTable
 from parsheet.exact.statespace.refinement import Attempt, Builder
 from parsheet.model.game import Model, Play
 from parsheet.rules.ir import Program
-from parsheet.rules.ops import WINDOW_QUERIES, giving
+from parsheet.rules.ops import GRID_USES
 from parsheet.runtime.budget import ALLOWANCES, Budget
-
-_NOT_IN_COLUMNS = (*giving("window", "layer"), *WINDOW_QUERIES - {"count"})
 
 
 class Choices:
@@ -40,7 +38,7 @@ class Choices:
         if program.remembers:
             return
         chooses = program.uses("choose")
-        is_dealt = program.decks and (chooses or program.uses("pool", "poker")) and not program.uses(*_NOT_IN_COLUMNS)
+        is_dealt = program.decks and (chooses or program.uses("pool", "poker")) and not program.uses(*GRID_USES)
         is_dealt = is_dealt and not (chooses and self.model.jackpots)
         risks = list(totals_at_risk(program)) if chooses and not program.uses("observe") else []
         if not is_dealt and not risks:

@@ -27,9 +27,12 @@ from parsheet.model.values import Number
 from parsheet.results import Decision, Figure, PlayResult
 from parsheet.rules.features import features
 from parsheet.rules.ir import Const, Program
-from parsheet.rules.ops import taking
+from parsheet.rules.ops import GRID_USES, taking
 from parsheet.rules.program import play_program
 from parsheet.runtime.budget import Budget
+
+_last_solved: dict[tuple[Model, Play], Solution] = {}
+"""The last analysis's best play, which a simulation or a hand often needs next."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,7 @@ def analyze_play(
 ) -> Analysed:
     """Raises `OutOfReach` only where no figure at all can be had. With `totals`, the caller will list the wins."""
     work.locate(play.where)
+    _last_solved.clear()
     factored: dict[Builder, Sums] = {}
 
     def read(explorer: Explorer, builder: Builder) -> Analysed:
@@ -109,6 +113,8 @@ def analyze_play(
         raise choices.refusal or error from None
     if choices.refusal and not found.best:
         raise choices.refusal
+    if found.best and not found.program.uses(*GRID_USES):
+        _last_solved[model, play] = found.best
     return found
 
 
@@ -202,6 +208,8 @@ def refuse_endless_growth(model: Model, play: Play, strategy: str | None) -> Non
 
 def best_play(model: Model, play: Play, work: Budget) -> Solution | OutOfReach | None:
     """None if no choice ever comes up; and if none does as far as play can be followed, why it can be no further."""
+    if known := _last_solved.get((model, play)):
+        return known
     choices = Choices(model, play, work, lambda: Abstraction(thorough=False))
     program = play_program(model, play, meters=False)
 

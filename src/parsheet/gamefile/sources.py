@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from itertools import product
 from math import prod
 
@@ -46,7 +46,7 @@ def read_chance(name: str, node: Node, quantities: Quantities) -> Chance | Dice:
         outcomes = _counted(listed)
     elif isinstance(node.content, str) and not node.is_null:
         return read_dice(name, node.content, node.where)
-    elif isinstance(node.content, dict) and _is_packs(node, {}):
+    elif isinstance(node.content, dict) and is_packs(node, {}):
         outcomes = _packs(name, node, quantities, {})
     else:
         given = {value: quantities.number(each, f"the weight of {brief(value)}") for value, each in node.typed_pairs()}
@@ -66,7 +66,7 @@ def read_decks(nodes: Mapping[str, Node], quantities: Quantities) -> dict[str, D
     return {name: _deck(name, node, quantities, nodes) for name, node in nodes.items()}
 
 
-def _is_packs(node: Node, decks: Mapping[str, Node]) -> bool:
+def is_packs(node: Node, decks: Container[str]) -> bool:
     """Whether `like` names a deck. Otherwise it is a card, with its count."""
     like = node.content.get("like") if isinstance(node.content, dict) else None
     if like is None or not isinstance(named := like[1].content, str):
@@ -97,7 +97,7 @@ def _packs(name: str, node: Node, quantities: Quantities, decks: Mapping[str, No
 def _deck(name: str, node: Node, quantities: Quantities, decks: Mapping[str, Node]) -> Deck:
     if (listed := _listed(node, quantities)) is not None:
         cards = _counted(listed)
-    elif _is_packs(node, decks) and "product" not in node.content:
+    elif is_packs(node, decks) and "product" not in node.content:
         cards = _packs(name, node, quantities, decks)
     elif isinstance(node.content, dict) and "product" in node.content:
         entries = node.entries(f"the deck {name!r}", ("product", "copies"))

@@ -15,9 +15,11 @@ from parsheet.machine.scoring import Win
 from parsheet.machine.window import Window
 from parsheet.model.game import Model, Play, Race, shown_label
 from parsheet.model.layer import Grid
+from parsheet.model.poker import Hand, has_cards, shown
 from parsheet.model.values import Number, Table, Value, brief, text
 from parsheet.rules.effects import Footprint
-from parsheet.rules.ir import UNCOUNTED, Function, Program
+from parsheet.rules.ir import HIDDEN, KEEP, UNCOUNTED, Const, Function, Program
+from parsheet.rules.observations import hides
 from parsheet.rules.operations import WIN_FIELDS
 from parsheet.rules.ops import DRAWS
 from parsheet.rules.program import subject_program
@@ -30,11 +32,17 @@ class Drawn:
     op: str
     """`draw`, `total`, `pool` or `odds`."""
     source: Value
-    """What was drawn from; for `odds`, the chance."""
+    """What was drawn from; for `odds`, the chance. None where that could give away something hidden."""
     items: tuple[Value, ...]
     """Each die or card as it came, of which the rules may see only the sum."""
     outcome: Value
     line: int
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Revealed:
+    value: Value
 
 
 @dataclass(frozen=True)
@@ -92,7 +100,7 @@ class Counted:
     """The passes to come if no more are awarded: 0 as it ends."""
 
 
-Event: TypeAlias = Drawn | Shown | Paid | Marked | Wagered | Turn | Emitted | Counted
+Event: TypeAlias = Drawn | Revealed | Shown | Paid | Marked | Wagered | Turn | Emitted | Counted
 Listener: TypeAlias = Callable[[Event], None]
 
 
@@ -123,6 +131,10 @@ class _RecordingMachine(Machine):
 
     def emit(self, kind: str, fields: dict[str, Value]) -> None:
         self.listener(Emitted(kind, fields))
+
+    def reveal(self, value: Value) -> Value:
+        self.listener(Revealed(value))
+        return value
 
     def book(self, window: Window, label: str | None) -> Window:
         self.listener(Shown(window, window.paid and self.program.books_windows, label))
@@ -167,6 +179,7 @@ class Recorder(Player):
         self._plain = program
         """The program in whose terms choices are put."""
         self._start = (generator.state, program.memory)
+        self._hides = hides(program)
         self._answers: list[int] = []
         self._items: list[Value] = []
 
@@ -206,16 +219,22 @@ class Recorder(Player):
     def memory_shown(self) -> list[tuple[str, str]]:
         return _named(self.machine.program.memory_names, tuple(self.machine.memory))
 
+    def is_keep(self, choice: Choice) -> bool:
+        """Whether its options are the subsets of the first."""
+        return bool(self._plain.functions[choice.function].code[choice.pc].detail == KEEP)
+
     def variables_shown(self, choice: Choice) -> list[tuple[str, str]]:
-        """The variables that the rules may still read after a choice."""
+        """The variables that the rules may still read after a choice, but for those that rest on a hidden draw."""
         function = self._plain.functions[choice.function]
-        return _named(tuple(function.registers[each] for each in function.live[choice.pc]), choice.values)
+        names = (function.registers[each] for each in function.live[choice.pc])
+        return _named(tuple("" if each in self._plain.secrets else each for each in names), choice.values)
 
     def _fork(self, frame: Frame) -> Value:
         op, outcome = frame.op, super()._fork(frame)
         if op.detail != UNCOUNTED and (op.name in DRAWS or op.name == "odds"):
             items = self._items if op.name in DRAWS else [outcome]
-            self.listener(Drawn(op.name, frame.args[0], tuple(items), outcome, op.line))
+            source = None if self._hides and not isinstance(op.args[0], Const) else frame.args[0]
+            self.listener(Drawn(op.name, source, tuple(items), outcome, op.line, op.detail == HIDDEN))
         return outcome
 
     def _outcomes(self, draw: Draw) -> list[Value]:
@@ -233,6 +252,8 @@ def as_data(value: Value) -> Any:
         case Grid():
             cells = value.contents().items()
             return [{"reel": reel, "row": row, "symbol": name, "value": worth} for (reel, row), (name, worth) in cells]
+        case Hand():
+            return {"name": value.hand_name(), "ranks": list(value.hand_ranks())}
         case Win():
             return {name: as_data(getattr(value, f"win_{name}")()) for name in WIN_FIELDS}
     return getattr(value, "name", value)
@@ -240,4 +261,8 @@ def as_data(value: Value) -> Any:
 
 def _named(names: tuple[str, ...], values: tuple[Value, ...]) -> list[tuple[str, str]]:
     """Those values that have a name in the rules, as text."""
-    return [(name, brief(value)) for name, value in zip(names, values, strict=True) if name.isidentifier()]
+    return [
+        (name, shown(value) if has_cards(value) else brief(value))
+        for name, value in zip(names, values, strict=True)
+        if name.isidentifier()
+    ]

@@ -10,7 +10,7 @@ from functools import cache, total_ordering
 from itertools import product
 
 from parsheet.errors import GameError
-from parsheet.model.values import Value, brief, quoted
+from parsheet.model.values import Value, brief, text
 
 RANKS, SUITS = range(2, 15), ("C", "D", "H", "S")
 STANDARD = tuple(product(RANKS, SUITS))
@@ -128,19 +128,21 @@ def is_card(value: Value) -> bool:
     return type(value) is tuple and value in _CARD_TEXTS
 
 
+def has_cards(value: Value) -> bool:
+    return is_card(value) or (type(value) is tuple and any(map(is_card, value)))
+
+
 def shown(value: Value) -> str:
     """As `text` has it, but with standard cards as players write them: `AS KD`."""
     if is_card(value):
         return _CARD_TEXTS[value]
-    if isinstance(value, tuple) and any(map(is_card, value)):
-        return " ".join(map(shown, value))
-    return value if isinstance(value, str) else quoted(value)
+    return " ".join(map(shown, value)) if has_cards(value) else text(value)
 
 
 def read_cards(written: str) -> tuple[Value, ...]:
     """The cards of a text such as `AS KS 10d JK`."""
     words = written.upper().replace(",", " ").replace("10", "T").translate(str.maketrans("♣♦♥♠", "CDHS")).split()
-    cards = {text: card for card, text in _CARD_TEXTS.items()}
+    cards = {name: card for card, name in _CARD_TEXTS.items()}
     for word in (each for each in words if each not in cards):
         raise GameError(
             f"{word!r} is no card: write a rank, 2 to 9 or T J Q K A, and a suit, C D H S; or JK for a joker"

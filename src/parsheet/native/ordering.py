@@ -6,6 +6,7 @@ from parsheet.native.python_calls import ask_more, pure
 from parsheet.native.tagged_values import (
     MAX_NESTING,
     NOTHING,
+    ORDERED_STRUCTS,
     RATIO,
     TEXT,
     TRUE,
@@ -66,6 +67,8 @@ def less(a: int, b: int, *, ints: bool = False) -> bool:
 @kernel
 def _less(a: int, b: int) -> bool:
     depth = 0
+    if is_struct(a) and is_struct(b) and Object(a).form == Object(b).form and Object(a).form >= ORDERED_STRUCTS:
+        a, b = Object(a).detail, Object(b).detail
     while a & 7 == TUPLE and b & 7 == TUPLE:
         at = _first_difference(Tuple(a), Tuple(b), depth)
         if at == min(Tuple(a).size, Tuple(b).size):

@@ -19,6 +19,8 @@ OPAQUE, TABLE = 0, 1
 """The forms of an object. Backends number theirs from 2."""
 STRUCTS = 16
 """From this form on, an object is a struct: a value that is no more than a tuple of fields, which is its detail."""
+ORDERED_STRUCTS = 32
+"""From this one on, structs of one form are ordered as their fields are."""
 MAX_NESTING = 64
 FUEL = MAX_STEPS * 2 // 5
 """Twice this must be less than the interpreter allows between forks."""

@@ -79,10 +79,10 @@ _FIXED = {
     **dict.fromkeys(giving("window"), WINDOWS),
     **dict.fromkeys(("bitand", "bitor", "bitxor", "won"), WHOLE),
     **dict.fromkeys(("div", "pow", "slot_pay", "win", "credited"), INTS | RATIOS),
-    **dict.fromkeys(giving("layer"), OBJECTS),
+    **dict.fromkeys((*giving("layer"), "poker"), OBJECTS),
     **dict.fromkeys(("value_total", "value_at", "win_pay"), INTS | RATIOS),
     **dict.fromkeys(("places", "win_places"), holding(holding(INTS))),
-    **dict.fromkeys(("range", "counts"), holding(INTS)),
+    **dict.fromkeys(("range", "counts", "hand_ranks"), holding(INTS)),
     "values": holding(INTS | RATIOS),
     "wins": holding(OBJECTS),
     "win_line": INTS | NOTHINGS,
@@ -170,6 +170,8 @@ class Kinds:
                 return holding(items(args[0]) | args[1])
             case "sequence" | "unpack" | "sorted" | "pool":
                 return holding(items(args[0]))
+            case "subsets":
+                return holding(holding(items(args[0])))
             case "sorted_by":
                 return holding(items(args[1]))
             case "slice":

@@ -11,7 +11,7 @@ from parsheet.report.document import Part, Table
 from parsheet.report.formatting import TERMINAL, amount, counted
 from parsheet.report.headlines import Headlines, headlines, race_headlines
 from parsheet.report.methods import methods
-from parsheet.report.plays import jackpots, labels, marks, memory
+from parsheet.report.plays import holds, jackpots, labels, marks, memory
 from parsheet.report.rule_tables import draw_tables
 from parsheet.report.wins import bands
 from parsheet.results import PlayResult, RaceResult
@@ -61,6 +61,7 @@ def play_parts(play: PlayResult, everything: bool) -> Iterator[Part]:
         names = [each.value.lower() for each in table.column(table.header[0])]
         rows = [[name, *row[1:3]] for name, row in zip(names, table.rows, strict=True)]
         yield Table(table.title, ("Total", "Chance", "1 in"), rows, bars=table.bars)
+    yield from holds(play)
 
 
 def _figures(play: PlayResult, heads: Headlines) -> Table:

@@ -14,7 +14,7 @@ from parsheet.report.headlines import headlines, overview, race_headlines
 from parsheet.report.hits import LINE_ODDS, hit_parts
 from parsheet.report.many_rounds import Z, dependence, horizon_parts
 from parsheet.report.methods import methods
-from parsheet.report.plays import choices, features, race_parts, sources
+from parsheet.report.plays import choices, features, holds, race_parts, sources
 from parsheet.report.rule_tables import rule_parts
 from parsheet.report.simulation_check import METHOD, SimulationCheck
 from parsheet.report.slots import slot_parts
@@ -59,7 +59,8 @@ def compose(model: Model, options: Options, only: str | None, rounds: int | None
         ]
         seed = None if rounds == 0 else options.seed
         more = dependence(model, model.plays[name], play, confidence, options.strategy, seed)
-        parts += [*horizon_parts(play, plays[name], confidence, more), *choices(play.strategy, "mean net win")]
+        parts += [*horizon_parts(play, plays[name], confidence, more), *holds(play)]
+        parts += choices(play.strategy, "mean net win", model)
         body.append(Section(f"Play {name}", parts, _simulated(play.rounds, result)))
         appendices += [Section(f"Wins of {name}", [every])] if every else []
     for name, race in result.races.items():

@@ -4,12 +4,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import groupby
 
+from parsheet.model.game import Model
+from parsheet.model.poker import shown
 from parsheet.model.values import Number, text, tidy
 from parsheet.report.cells import Cell, confirmed, odds, odds_within, ratio, stated, total, worked
 from parsheet.report.document import Chart, Part, Remark, Row, Table
 from parsheet.report.formatting import counted
 from parsheet.report.headlines import Headlines
+from parsheet.report.strategy_features import in_brief
+from parsheet.report.strategy_tables import card_of, grids, listed, option_text
 from parsheet.results import Decision, PlayResult, RaceResult
 
 PAGE_ROWS = 120
@@ -146,7 +151,17 @@ def shortened(table: Table, noun: str, count: int = 0) -> Iterator[Table]:
     yield replace(table, note=said.format(len(table.rows)) if len(table.rows) < count else table.note, only="workbook")
 
 
-def choices(decisions: Sequence[Decision] | None, worth: str) -> Iterator[Part]:
+def holds(play: PlayResult) -> Iterator[Table]:
+    """For each choice whose situations are too many to list."""
+    for line, found in groupby(play.holds or (), lambda each: each.line):
+        rows: list[Row] = [[e.cards, e.choice, stated(e.chance, "percent"), stated(e.worth, "decimal")] for e in found]
+        note = (
+            "Each kind of cards that best play meets, the most valuable first. `analyze --hand` answers for one hand."
+        )
+        yield Table(f"Best play at line {line}", ("Cards", "Best", "Rounds", "Mean net win"), rows, note=note)
+
+
+def choices(decisions: Sequence[Decision] | None, worth: str, model: Model | None = None) -> Iterator[Part]:
     """Each `choose` of the rules, with what is known there, the best option and what each is worth."""
     if not decisions:
         return
@@ -155,6 +170,11 @@ def choices(decisions: Sequence[Decision] | None, worth: str) -> Iterator[Part]:
     if len(decisions) > SHEET_ROWS:
         return
     for (line, names), found in by_choice(decisions):
+        whole = card_of(names, found)[0]
+        if brief := in_brief(model, whole, whole.simplest()):
+            grid = next(iter(grids(brief.card, {}, across=0)), None) or listed(brief.card, "Best")
+            yield replace(grid, title=f"The strategy at line {line}", look="dense")
+            yield from shortened(replace(listed(brief.exceptions, "Best"), title="Its exceptions"), "exceptions")
         varying = [name for name in names if any(each.knowing[name] != found[0].knowing[name] for each in found)]
         table = worths(f"Best play at line {line}", varying, found, 8)
         yield from shortened(replace(table, note=f"Each option's {worth}."), "situations")
@@ -176,15 +196,15 @@ def worths(title: str, names: Sequence[str], decisions: Sequence[Decision], most
     for each in decisions:
         values = {option: stated(value, "decimal") for option, value in zip(each.options, each.values, strict=True)}
         cells = [values.get(option, "") for option in options] or [values[each.best]]
-        rows.append([*(text(each.knowing[name]) for name in names), text(each.best), *cells])
-    return Table(title, (*names, "Best", *(list(map(text, options)) or ["Worth"])), rows, look="dense")
+        rows.append([*(shown(each.knowing[name]) for name in names), option_text(each.best), *cells])
+    return Table(title, (*names, "Best", *(list(map(option_text, options)) or ["Worth"])), rows, look="dense")
 
 
 def race_parts(race: RaceResult) -> Iterator[Part]:
-    listed = [each for each in race.length.wins if each.probability.value] if race.length else []
-    if len(listed) > 1:
-        turns = [Cell(each.win) for each in listed[:SHEET_ROWS]]
-        chances = [stated(each.probability, "percent") for each in listed[:SHEET_ROWS]]
+    lengths = [each for each in race.length.wins if each.probability.value] if race.length else []
+    if len(lengths) > 1:
+        turns = [Cell(each.win) for each in lengths[:SHEET_ROWS]]
+        chances = [stated(each.probability, "percent") for each in lengths[:SHEET_ROWS]]
         peak = max(each.value for each in chances)
         end = max(at for at, each in enumerate(chances) if each.value * 1000 >= peak) + 1
         axes = ("Turns, of all players", "Chance")

@@ -7,12 +7,15 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
+from parsheet.model.poker import Hand, shown
 from parsheet.model.values import Value, text
 from parsheet.report.document import Table
+from parsheet.results import Decision
 
 Key: TypeAlias = tuple[Value, ...]
 _Strip: TypeAlias = dict[Any, str]
 """A row or a column of a grid. A place that is missing never comes up in play."""
+OFFERED = "(options)"
 GRID_CELLS = 20_000
 _GRID_COLUMNS = 33
 
@@ -21,15 +24,27 @@ def _is_number(value: Value) -> bool:
     return type(value) in (int, Fraction)
 
 
+def _has_order(value: Value) -> bool:
+    return _is_number(value) or isinstance(value, Hand)
+
+
 def ordering(value: Value) -> tuple[Any, ...]:
     """A key by which values of any kinds can be sorted together."""
     if isinstance(value, int | Fraction):
         return (0, value)
+    if isinstance(value, Hand):
+        return (3, value.score)
     return (2, [ordering(each) for each in value]) if isinstance(value, tuple) else (1, text(value))
 
 
 def _span(low: Value, high: Value) -> str:
-    return text(low) if low == high else f"{text(low)}{' to ' if low < 0 else '-'}{text(high)}"
+    if low == high:
+        return shown(low)
+    return f"{text(low)}{' to ' if isinstance(low, Hand) or low < 0 else '-'}{text(high)}"
+
+
+def option_text(option: Value) -> str:
+    return "nothing" if option == () else shown(option)
 
 
 class Run(NamedTuple):
@@ -90,13 +105,26 @@ class Card:
         }
 
 
+def card_of(names: tuple[str, ...], decisions: Iterable[Decision]) -> tuple[Card, bool]:
+    """By all that is known, and the options; and whether the best also depends on something that has no name."""
+    cells: dict[Key, str] = {}
+    unnamed = False
+    for each in decisions:
+        key, best = (*each.knowing.values(), each.options), option_text(each.best)
+        if cells.setdefault(key, best) != best:
+            cells[key], unnamed = " or ".join(sorted({*cells[key].split(" or "), best})), True
+    return Card((*names, OFFERED), cells), unnamed
+
+
 def _merged(strips: Mapping[Key, _Strip], merge: bool) -> list[tuple[list[str], _Strip]]:
     """Each strip with its labels. Neighbours that differ in their last number and in no cell become one."""
     found: list[tuple[Key, Key, _Strip]] = []
     for key in sorted(strips, key=ordering):
-        if merge and found and key and _is_number(key[-1]):
+        if merge and found and key and _has_order(key[-1]):
             first, _, joined = found[-1]
-            neighbours = first[:-1] == key[:-1] and _is_number(first[-1])
+            neighbours = (
+                first[:-1] == key[:-1] and _has_order(first[-1]) and _is_number(first[-1]) == _is_number(key[-1])
+            )
             if neighbours and all(joined.get(place, cell) == cell for place, cell in strips[key].items()):
                 found[-1] = (first, key, joined | strips[key])
                 continue
@@ -119,11 +147,13 @@ def listed(card: Card, title: str) -> Table:
     return Table("", (*card.names, title), rows)
 
 
-def grids(card: Card, short: Mapping[str, str], merge: bool = True) -> list[Table]:
+def grids(card: Card, short: Mapping[str, str], merge: bool = True, across: int | None = None) -> list[Table]:
     """A grid for each name that could go across the top. `short` has what stands for each option."""
     if len(card.names) < 2 or len(card.cells) > GRID_CELLS:
         return []
-    found = (_grid(_longest_last(card, at), short, merge) for at in reversed(range(len(card.names))))
+    found = (
+        _grid(_longest_last(card, at), short, merge) for at in reversed(range(len(card.names))) if across in (at, None)
+    )
     return [each for each in found if each]
 
 

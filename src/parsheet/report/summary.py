@@ -10,7 +10,7 @@ from parsheet.report.document import Chart, Part, Row, Section, Table, filled
 from parsheet.report.formatting import amount
 from parsheet.report.headlines import Headlines, headlines, race_headlines
 from parsheet.report.methods import methods
-from parsheet.report.plays import choices, features, race_parts, sources
+from parsheet.report.plays import choices, features, holds, race_parts, sources
 from parsheet.report.wins import win_parts
 from parsheet.results import Figure, PlayResult, RaceResult
 
@@ -30,7 +30,7 @@ def summary(result: PlayResult | RaceResult, bet: Number | None = None) -> tuple
             *features(result, heads, bet),
         ]
         parts += _every_total(result)
-        parts += choices(result.strategy, "mean net win")
+        parts += [*holds(result), *choices(result.strategy, "mean net win")]
     return heads, on_screen(parts)
 
 

@@ -130,6 +130,8 @@ class Program:
     """Whether a round may leave the memory other than it found it."""
     books_windows: bool = True
     """False in a race, where the code adds a window's win to the score and the engine must not pay it too."""
+    secrets: frozenset[str] = frozenset()
+    """The variables that may rest on a hidden draw at some choice."""
     _reach: dict[str, tuple[Function, ...]] = field(default_factory=dict, init=False, repr=False)
 
     def where(self, line: int) -> Where:

@@ -167,3 +167,5 @@ DECK_OPS = DRAWS | frozenset(taking("deck"))
 """The ops whose first operand may be a deck."""
 WINDOW_QUERIES = frozenset({*taking("window"), *taking("grid"), "count"}) - MONEY
 """The ops that only read a window, which is their first operand."""
+GRID_USES = giving("window", "layer") | WINDOW_QUERIES - {"count"}
+"""The ops that only a game with slots has."""

@@ -98,8 +98,8 @@ def play_program(
     cap = None if running_total else play.cap
     program, also = replace(program, stake=play.stake, bet=play.bet, cap=cap, remembers=bool(kept)), frozenset[str]()
     if hides(program):
-        Secrecy(program, strategy).check()
-        also = drawing_before_choices(program)
+        (secrecy := Secrecy(program, strategy)).check()
+        program, also = replace(program, secrets=secrecy.at_choices()), drawing_before_choices(program)
     if program.uses("choose"):
         program = observed(program, is_played=meters)
     return flatten_choices(_without_reveals(program, events), also=also)

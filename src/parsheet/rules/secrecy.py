@@ -43,8 +43,11 @@ class Secrecy:
     def _places(self) -> list[tuple[_Call, int]]:
         return [(call, pc) for call in self._calls for pc in sorted(call.function.reachable(0))]
 
-    def hidden_at(self, function: Function, pc: int) -> frozenset[int]:
-        return frozenset[int]().union(*(self._hidden[call, pc] for call in self._calls if call.function is function))
+    def at_choices(self) -> frozenset[str]:
+        places = ((call, pc) for call, pc in self._places() if call.function.code[pc].name == "choose")
+        return frozenset(
+            call.function.registers[e] for call, pc in places for e in self._hidden[call, pc] | call.hidden
+        )
 
     def _is_store(self, op: Op) -> bool:
         return op.name == "store" and self.program.memory_names[op.detail].isidentifier()

@@ -16,6 +16,7 @@ from parsheet.errors import GameError, suggestion
 from parsheet.gamefile.editing import node_at, with_node
 from parsheet.gamefile.loader import tree_model
 from parsheet.gamefile.nodes import NOTHING, Node, read_number
+from parsheet.gamefile.sources import is_packs
 from parsheet.model.game import Model
 from parsheet.model.slot import Slot
 from parsheet.model.sources import Chance, Deck, Dice
@@ -245,7 +246,11 @@ class _Finder:
         node = node_at(self.tree, part)
         if isinstance(node.content, list):
             return [of_entries(name, part, self.tree, self._kept)]
-        if isinstance(node.content, str) or (part[0] == "decks" and "product" in node.content):
+        if (
+            isinstance(node.content, str)
+            or (part[0] == "decks" and "product" in node.content)
+            or is_packs(node, self.model.decks)
+        ):
             return []
         kinds = [None if each in self._kept else each for each in node.content]
         return [of_numbers(name, part, self.tree, {each: (each,) for each in node.content}, kinds, frozenset(kinds))]

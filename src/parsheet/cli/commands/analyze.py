@@ -3,9 +3,10 @@
 import argparse
 
 from parsheet.api import BUDGET, Game
-from parsheet.cli import options, status
+from parsheet.cli import options, status, terminal
 from parsheet.cli.output import show_result
 from parsheet.errors import GameError
+from parsheet.results import FORMAT, plain
 from parsheet.runtime.notices import Kind, warned
 
 ORDER = 20
@@ -22,6 +23,7 @@ def register(subparsers: options.Subparsers) -> None:
     options.add_strategy(parser)
     options.add_scheduler(parser)
     parser.add_argument("--values", action="store_true", help="list what each option of each choice is worth")
+    parser.add_argument("--hand", metavar="CARDS", help='each option for these first cards, as "AS KS QS JS 2D"')
     parser.add_argument("--sweep", metavar="NAME=A..B", help="tabulate and plot a figure against a param")
     parser.add_argument("--steps", metavar="N", type=options.count, help="the number of equal steps in the sweep")
     parser.add_argument("--figure", metavar="PATH", help="the figure to sweep, such as sd or labels.bonus.rtp")
@@ -36,6 +38,14 @@ def run(args: argparse.Namespace) -> int:
     if args.steps or args.figure:
         raise GameError("--steps and --figure go with --sweep NAME=A..B")
     model = options.model_of(args)
+    if args.hand is not None:
+        from parsheet.cli.views.strategy import hand_lines
+
+        found = Game(model).hand(args.hand, play=args.play, budget=args.budget or BUDGET)
+        terminal.show_json({"format": FORMAT, **plain(found)}) if args.format == "json" else terminal.show(
+            hand_lines(found)
+        )
+        return status.DONE
     result = options.called(Game(model).analyze, args)
     show_result(model, result, args.format, tables=args.tables, values=args.values)
     return status.NOT_MET if warned(result.warnings, Kind.IMPRECISE) else status.DONE

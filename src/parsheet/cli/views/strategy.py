@@ -15,18 +15,19 @@ from parsheet.cli.tables import WIDTH, heading, paragraph, table, width_of
 from parsheet.cli.terminal import Line, Styled
 from parsheet.cli.views.document import rendered
 from parsheet.model.game import Model
-from parsheet.model.values import Value, text
+from parsheet.model.poker import shown
+from parsheet.model.values import text
 from parsheet.report.brief import left_out
 from parsheet.report.cells import stated
 from parsheet.report.document import Row, Table
 from parsheet.report.formatting import counted
 from parsheet.report.plays import by_choice, worths
-from parsheet.report.strategy_tables import Card, abbreviations, grids, listed, ordering, thinned
+from parsheet.report.strategy_features import in_brief
+from parsheet.report.strategy_tables import Card, abbreviations, card_of, grids, listed, option_text, ordering, thinned
 from parsheet.results import Decision
 
 ROWS = 60
 VALUE_ROWS = 2_000
-OFFERED = "(options)"
 _COLOURS = ("green", "yellow", "cyan", "magenta", "blue", "red")
 
 
@@ -38,40 +39,52 @@ def strategy_lines(
     for (line, names), found in by_choice(decisions):
         lines += heading(f"Best play at line {line}", f"({counted(len(found), 'situation')})")
         lines += paragraph(source.get(line, "").strip())
-        lines += _advice(names, found, everything)
+        lines += _advice(model, names, found, everything)
         if values:
             lines += _values(f"Each option's {worth} at line {line}", names, found, everything)
     return lines
 
 
-def _advice(names: tuple[str, ...], decisions: list[Decision], everything: bool) -> list[Line]:
-    cells: dict[tuple[Value, ...], str] = {}
-    unnamed = False
-    for each in decisions:
-        key, best = (*each.knowing.values(), each.options), text(each.best)
-        if cells.setdefault(key, best) != best:
-            cells[key], unnamed = " or ".join(sorted({*cells[key].split(" or "), best})), True
-    card = Card((*names, OFFERED), cells).simplest()
+def hand_lines(decision: Decision) -> list[Line]:
+    rows: list[Row] = [
+        [option_text(option), stated(worth, "decimal")]
+        for option, worth in zip(decision.options, decision.values, strict=True)
+    ]
+    title = f"Each option for {shown(decision.knowing['cards'])}"
+    return rendered([Table(title, ("Option", "Mean net win"), rows)])
+
+
+def _advice(model: Model, names: tuple[str, ...], decisions: list[Decision], everything: bool) -> list[Line]:
+    whole, unnamed = card_of(names, decisions)
+    card = whole.simplest()
+    if not everything and (brief := in_brief(model, whole, card)):
+        lines = as_grid(brief.card, across=0) or as_list(brief.card, "Best")
+        said = f"Based on {', '.join(brief.card.names)}, but for {counted(len(brief.exceptions.cells), 'exception')}."
+        listing = as_list(brief.exceptions, "Best") if brief.exceptions.cells else []
+        rest = paragraph(left_out(len(listing) - ROWS // 3, "exceptions"))
+        return [*paragraph(said), "", *lines[: 2 * ROWS], *[""] * bool(listing), *listing[: ROWS // 3], *rest]
     idle = [name for name in names if name not in card.names]
-    said = [f"Based on {', '.join(card.names)}."] if card.names else []
-    said += [f"Also known, and not needed: {', '.join(idle)}."] if idle else []
-    said += ["Where two options are given, the best depends on something that has no name in the rules."] * unnamed
+    said = " ".join(
+        [f"Based on {', '.join(card.names)}."] * bool(card.names)
+        + [f"Also known, and not needed: {', '.join(idle)}."] * bool(idle)
+        + ["Where two options are given, the best depends on something that has no name in the rules."] * unnamed
+    )
     if not card.names:
-        return [*paragraph(" ".join(said)), f"  Always {card.cells[()]}."]
+        return [*paragraph(said), f"  Always {card.cells[()]}."]
     lines, notes = _laid_out(card, everything)
-    return [*paragraph(" ".join(said)), "", *lines, *(line for note in notes for line in paragraph(note))]
+    return [*paragraph(said), "", *lines, *(line for note in notes for line in paragraph(note))]
 
 
 def as_list(card: Card, title: str) -> list[Line]:
     return rendered([listed(card, title)])[1:]
 
 
-def as_grid(card: Card, *, abbreviate: bool = True, merge: bool = True) -> list[Line]:
+def as_grid(card: Card, *, abbreviate: bool = True, merge: bool = True, across: int | None = None) -> list[Line]:
     """The most compact grid that fits the page, if any does."""
     letters = abbreviations(card.cells.values()) if abbreviate else {}
     short = {option: Styled(letters[option], colour) for option, colour in zip(letters, cycle(_COLOURS))}
     fitting = []
-    for grid in grids(card, short, merge):
+    for grid in grids(card, short, merge, across):
         lines = table(
             [[each for each in row if isinstance(each, str)] for row in grid.rows], grid.header, "<" * len(card.names)
         )
@@ -131,16 +144,16 @@ def _with_thresholds(card: Card) -> tuple[Card, str, str] | None:
 
 
 def _values(title: str, names: tuple[str, ...], decisions: list[Decision], everything: bool) -> list[Line]:
-    shown = decisions if everything else decisions[:VALUE_ROWS]
-    shown = sorted(shown, key=lambda each: [ordering(value) for value in each.knowing.values()])
-    note = left_out(len(decisions) - len(shown), "situations")
-    if len({option for each in shown for option in each.options}) <= WIDTH // 10:
-        lines = rendered([replace(worths(title, names, shown, WIDTH // 10), note=note)])
+    some = decisions if everything else decisions[:VALUE_ROWS]
+    some = sorted(some, key=lambda each: [ordering(value) for value in each.knowing.values()])
+    note = left_out(len(decisions) - len(some), "situations")
+    if len({option for each in some for option in each.options}) <= WIDTH // 10:
+        lines = rendered([replace(worths(title, names, some, WIDTH // 10), note=note)])
         if width_of(lines) <= 2 * WIDTH:
             return lines
     rows: list[Row] = [
-        [*map(text, (*each.knowing.values(), each.best, option)), stated(worth, "decimal")]
-        for each in shown
+        [*map(shown, (*each.knowing.values(), each.best, option)), stated(worth, "decimal")]
+        for each in some
         for option, worth in zip(each.options, each.values, strict=True)
     ]
     return rendered([Table(title, (*names, "Best", "Option", "Worth"), rows, note=note)])

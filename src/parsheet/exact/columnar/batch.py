@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from parsheet.exact.columnar.columns import Array, Column, grouped, is_array, joined, leaves, shape, taken
+from parsheet.exact.columnar.columns import Array, Column, arrays_of, grouped, joined, shape, taken
 from parsheet.rules.ir import Function, Op
 
 
@@ -86,7 +86,7 @@ class Batch:
 
     def distinct(self) -> tuple["Batch", Array]:
         """Each state once, and each row's place among those."""
-        first, groups = grouped([each for each in leaves(self.state) if is_array(each)], self.size)
+        first, groups = grouped(arrays_of(self.state), self.size)
         return self.with_state(taken(self.state, first), len(first)), groups
 
 

@@ -27,23 +27,36 @@ def leaves(column: Column) -> Iterator[Column]:
         yield column
 
 
+def arrays_of(column: Column) -> list[Array]:
+    """Each once, though it may stand in many places."""
+    return list({id(each): each for each in leaves(column) if is_array(each)}.values())
+
+
 def taken(column: Column, rows: Array) -> Column:
-    if type(column) is tuple:
-        return tuple(taken(each, rows) for each in column)
-    return column[rows] if is_array(column) else column
+    made = {id(each): each[rows] for each in arrays_of(column)}
+
+    return _replaced(column, made)
+
+
+def _replaced(column: Column, made: dict[int, Array]) -> Column:
+    return tuple(_replaced(each, made) for each in column) if type(column) is tuple else made.get(id(column), column)
 
 
 def joined(columns: Sequence[Column], sizes: Sequence[int]) -> Column:
     """One after another. They must have one `shape`."""
-    first = columns[0]
-    if type(first) is tuple:
-        return tuple(joined(each, sizes) for each in zip(*columns, strict=True))
-    if len(columns) == 1 or all(not is_array(each) and each == first for each in columns):
-        return first
-    kind = np.int32 if all(each.dtype == np.int32 if is_array(each) else each < 2**31 for each in columns) else np.int64
-    return np.concatenate(
-        [e if is_array(e) else np.full(size, e, kind) for e, size in zip(columns, sizes, strict=True)]
-    )
+    return _joined(columns, sizes, {})
+
+
+def _joined(parts: Sequence[Column], sizes: Sequence[int], made: dict[tuple[int, ...], Array]) -> Column:
+    if type(parts[0]) is tuple:
+        return tuple(_joined(each, sizes, made) for each in zip(*parts, strict=True))
+    if len(parts) == 1 or all(not is_array(each) and each == parts[0] for each in parts):
+        return parts[0]
+    if (key := tuple(map(id, parts))) not in made:
+        is_small = all(each.dtype == np.int32 if is_array(each) else each < 2**31 for each in parts)
+        whole = [np.broadcast_to(each, size) for each, size in zip(parts, sizes, strict=True)]
+        made[key] = np.concatenate(whole, dtype=np.int32 if is_small else np.int64)
+    return made[key]
 
 
 def shape(column: Column) -> Hashable:
@@ -63,8 +76,9 @@ def coded(numbers: Array) -> tuple[Array, int]:
         return codes, len(distinct)
     offsets, is_there = np.subtract(numbers, least, dtype=np.intp), np.zeros(span, bool)
     is_there[offsets] = True
-    places = np.cumsum(is_there) - 1
-    return places.take(offsets), int(places[-1]) + 1
+    distinct, places = np.flatnonzero(is_there), np.empty(span, np.intp)
+    places[distinct] = np.arange(len(distinct))
+    return places.take(offsets), len(distinct)
 
 
 def grouped(arrays: Sequence[Array], size: int) -> tuple[Array, Array]:

@@ -127,14 +127,16 @@ class Induction:
         for layer in reversed(layers):
             for each in layer.following if layer in bottoms else ():
                 bottoms[each] = lcm(bottoms.get(each, 1), bottoms[layer] * layer.total)
-        masses = {e: _scaled(tops, bottoms[e] // bottom, whole_type(bottoms[e])) for e, (tops, bottom) in given.items()}
+        inflows = {layer: [(np.arange(layer.size), *each)] for layer, each in given.items()}
         ends: dict[int, Fraction] = {}
-        tables, draws = (
-            {each.last_deal.table.layer: each.last_deal.table for each in layers if each.last_deal},
-            Fraction(),
-        )
+        tables = {each.last_deal.table.layer: each.last_deal.table for each in layers if each.last_deal}
+        draws = Fraction()
         for layer in reversed(layers):
-            if (mass := tables[layer].masses() if layer in tables else masses.pop(layer, None)) is None:
+            mass = tables[layer].masses() if layer in tables else None
+            for rows, flows, bottom in inflows.pop(layer, ()):
+                mass = np.zeros(layer.size, whole_type(bottoms[layer])) if mass is None else mass
+                np.add.at(mass, rows, _scaled(flows, bottoms[layer] // bottom, mass.dtype))
+            if mass is None:
                 continue
             if layer.options:
                 self.masses[layer] = Ratios(mass, bottoms[layer])
@@ -148,9 +150,7 @@ class Induction:
                     for ledger, flow in _by_ledger(rows, flows):
                         ends[ledger] = ends.get(ledger, 0) + Fraction(flow, bottom)
                 else:
-                    kind = whole_type(bottoms[to])
-                    into = masses[to] = masses[to] if to in masses else np.zeros(to.size, kind)
-                    np.add.at(into, rows, _scaled(flows, bottoms[to] // bottom, kind))
+                    inflows.setdefault(to, []).append((rows, flows, bottom))
         return {self.dictionary.values[at]: chance for at, chance in ends.items() if chance}, draws
 
     def _flows(self, layer: Layer, mass: Array, kind: type) -> Iterator[tuple[Arrival, Column, Array]]:

@@ -11,7 +11,7 @@ import numpy as np
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exact.columnar import subsets
 from parsheet.exact.columnar.batch import Batch, Origin, together
-from parsheet.exact.columnar.columns import Column, is_array, leaves, taken
+from parsheet.exact.columnar.columns import Column, arrays_of, is_array, leaves, taken
 from parsheet.exact.columnar.forks import Forks
 from parsheet.exact.columnar.graph import Arrival, Layer
 from parsheet.exact.columnar.packs import Pack
@@ -22,9 +22,9 @@ from parsheet.model.sources import Deck
 from parsheet.model.values import Value
 from parsheet.rules.ir import Const
 
-MANY_DEALS = 200_000
-"""From so many, a last deal goes by the sums over subsets if it can."""
-_MOST_LAYERS, _MOST_PLACES = 5_000, 62
+MANY_DEALS, GAIN = 200_000, 2
+"""A last deal goes by the sums over subsets if it has so many ways, and so many times more than its table has rows."""
+_MOST_LAYERS, _MOST_PLACES, _WORD_BYTES = 5_000, 62, 12
 
 
 class Layers:
@@ -33,6 +33,8 @@ class Layers:
         self._pending: dict[Hashable, tuple[Layer, tuple[Value, ...], list[tuple[Batch, Arrival]]]] = {}
         self._tables: dict[Hashable, Table] = {}
         self._gone: dict[tuple[int, int], Gone] = {}
+        self._words = 0
+        """In the states that wait to be merged."""
         self.start = Layer(None)
         self._follow(self.start, forks.start(forks.program.entry))
         for done in range(_MOST_LAYERS):
@@ -56,12 +58,8 @@ class Layers:
             is_distinct = layer.size == 1 and isinstance(layer.outcomes, Pack) and all(batch.decks)
             arrival.to, arrival.rows = waiting[0], layer if is_distinct else None
             waiting[2].append((batch, arrival))
-            self.forks.task.hold(
-                8
-                * sum(each.size * sum(1 for _ in leaves(each.state)) for each, _ in waiting[2][-1:])
-                * len(waiting[2])
-                // 4
-            )
+            self._words += batch.size * len(arrays_of(batch.state))
+            self.forks.task.hold(self._words * _WORD_BYTES)
 
     def _expand(self, layer: Layer, args: tuple[Value, ...], waiting: list[tuple[Batch, Arrival]]) -> None:
         states = together([batch for batch, _ in waiting])
@@ -72,6 +70,7 @@ class Layers:
             states, rows = states.distinct()
         for (_, arrival), end in zip(waiting, np.cumsum([batch.size for batch, _ in waiting]), strict=True):
             arrival.rows = rows[end - arrival.size : end].astype(np.int32)
+        self._words -= sum(batch.size * len(arrays_of(batch.state)) for batch, _ in waiting)
         waiting.clear()
         layer.size = states.size
         self.forks.states += states.size
@@ -104,9 +103,8 @@ class Layers:
             contexts = contexts.with_state(contexts.state, 1)
         size = count + len(kept or ())
         key = (contexts.place, size, *(e.tobytes() if is_array(e) else e for e in leaves(contexts.state)))
-        if kept is None or (
-            key not in self._tables and contexts.size * comb(pack.size, size) > batch.size * deals > 0 < MANY_DEALS
-        ):
+        is_dear = key not in self._tables and GAIN * contexts.size * comb(pack.size, size) > batch.size * deals
+        if kept is None or is_dear:
             return None
         (word,) = batch.decks[deck]
         gone = self._gone.setdefault(

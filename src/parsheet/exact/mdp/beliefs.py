@@ -14,6 +14,7 @@ from parsheet.exact.algebra.linear_systems import Rows, solved
 from parsheet.exact.algebra.scalars import ZERO, Scalar
 from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.model.values import Value
+from parsheet.results import UNKNOWN
 from parsheet.runtime.budget import Task
 
 Seen: TypeAlias = tuple[Hashable, ...]
@@ -21,7 +22,6 @@ Seen: TypeAlias = tuple[Hashable, ...]
 Option: TypeAlias = tuple[Scalar, list[tuple[Scalar, int]]]
 """A mean net win, and the chance of each belief or state that follows."""
 _Members: TypeAlias = dict[tuple[int, Seen], int]
-UNKNOWN = "?"
 _BYTES, _SECONDS = 150, 2.5e-6
 
 

@@ -7,7 +7,7 @@ from parsheet.exact.mdp.best_play import endless_strategy
 from parsheet.exact.mdp.policy_iteration import Action, GoesRound, Judge, Optimiser
 from parsheet.exact.races.independent import SMALL_TAIL
 from parsheet.exact.races.states import WON, RaceSpace
-from parsheet.exact.races.turns import Plan, Turns, nodes_by_root
+from parsheet.exact.races.turns import GraphPlan, Turns, nodes_by_root
 from parsheet.results import Distribution, Figure, RaceResult, WinChance
 
 
@@ -37,7 +37,7 @@ class SmallRace:
             self.optimiser.solve({WON: nothing})
         except GoesRound as endless:
             raise endless_race(space, [at % self.size for at in endless.states], endless.on_a_tie) from None
-        self.plan = Plan(space, self._option, self._worths) if space.graph.options else None
+        self.plan = GraphPlan(space, self._option, self._worths) if space.graph.options else None
 
     def _place(self, mover: int, state: int, node: int) -> int:
         return (state * self.players + mover) * self.size + node

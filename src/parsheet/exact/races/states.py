@@ -93,7 +93,9 @@ class RaceSpace:
             raise GameError(cause, self.race.where)
 
 
-def space_of(program: Program, race: Race, work: Budget, probing: bool, *, alone: bool = False) -> RaceSpace:
+def space_of(
+    program: Program, race: Race, work: Budget, probing: bool, *, alone: bool = False, most_nodes: int | None = None
+) -> RaceSpace:
     """With `alone`, the states of one player who has no rivals."""
     made: list[RaceSpace] = []
 
@@ -107,7 +109,8 @@ def space_of(program: Program, race: Race, work: Budget, probing: bool, *, alone
             raise why
         return made[0]
 
-    return first_of(Builder(program, work, Abstraction(False, probing), survey=survey).whole(), read)
+    builder = Builder(program, work, Abstraction(False, probing), survey=survey)
+    return first_of(builder.whole() if most_nodes is None else builder.looks(most_nodes), read)
 
 
 def _survey(space: RaceSpace, explorer: Explorer, most_nodes: int, players: int) -> bool:

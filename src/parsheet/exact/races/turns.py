@@ -1,5 +1,6 @@
 """A turn as a small chain of its own, whose last states are the exits of its root."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 from itertools import starmap
@@ -44,6 +45,28 @@ def nodes_by_root(space: RaceSpace, turns: Turns) -> dict[Entry, list[int]]:
 class Plan(Sequence[Decision]):
     """The best choices in a race. There may be millions, so each `Decision` is made when it is looked at."""
 
+    @abstractmethod
+    def _places(self) -> Iterator[tuple[int, int]]: ...
+
+    @abstractmethod
+    def _decision(self, state: int, at: int) -> Decision: ...
+
+    @abstractmethod
+    def advice(self) -> Advice: ...
+
+    def __iter__(self) -> Iterator[Decision]:
+        return starmap(self._decision, self._places())
+
+    @overload
+    def __getitem__(self, index: int) -> Decision: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Decision]: ...
+    def __getitem__(self, index: int | slice) -> Decision | Sequence[Decision]:
+        places = list(self._places())[index]
+        return list(starmap(self._decision, places)) if isinstance(places, list) else self._decision(*places)
+
+
+class GraphPlan(Plan):
     def __init__(
         self,
         space: RaceSpace,
@@ -66,17 +89,6 @@ class Plan(Sequence[Decision]):
 
     def _places(self) -> Iterator[tuple[int, int]]:
         return ((state, at) for state in self.order for at in self.choices[self.space.roots[state]])
-
-    def __iter__(self) -> Iterator[Decision]:
-        return starmap(self._decision, self._places())
-
-    @overload
-    def __getitem__(self, index: int) -> Decision: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Decision]: ...
-    def __getitem__(self, index: int | slice) -> Decision | Sequence[Decision]:
-        places = list(self._places())[index]
-        return list(starmap(self._decision, places)) if isinstance(places, list) else self._decision(*places)
 
     def _decision(self, state: int, at: int) -> Decision:
         space = self.space

@@ -16,7 +16,7 @@ from parsheet.errors import OutOfReach
 from parsheet.exact.algebra.components import components
 from parsheet.exact.algebra.scalars import figure
 from parsheet.exact.races.states import WON, RaceSpace
-from parsheet.exact.races.turns import Plan, Turns
+from parsheet.exact.races.turns import GraphPlan, Turns
 from parsheet.results import Distribution, Figure, RaceResult, WinChance, numeric
 
 Array: TypeAlias = Any
@@ -45,7 +45,7 @@ class LargeRace:
             raise OutOfReach(f"the race has too many states: {len(self.row) * self.columns:,}", space.race.where)
         self.policy: dict[int, Array] = {}
         self.sweeps = 0
-        self.plan: Plan | None = None
+        self.plan: GraphPlan | None = None
         self.bounds: Array = None
         if space.graph.options:
             self._find_policy()
@@ -160,7 +160,9 @@ class LargeRace:
         def worths_at(state: int, at: int) -> tuple[Figure, ...]:
             return tuple(numeric(own.item(self.row[to], self.column[state]), error) for _, to in graph.options[at])
 
-        self.plan = Plan(self.space, lambda _, state, at: options.item(self.row[at], self.column[state]), worths_at)
+        self.plan = GraphPlan(
+            self.space, lambda _, state, at: options.item(self.row[at], self.column[state]), worths_at
+        )
 
     def result(self, distribution: bool) -> RaceResult:
         """Follow the strategy, with each player's wins if they are not known yet, and the chance of no end so far."""

@@ -25,7 +25,7 @@ from parsheet.native.kernel import (
     select,
 )
 from parsheet.native.numbers import add, denominator, is_number, numerator
-from parsheet.native.ordering import sort
+from parsheet.native.ordering import same, sort
 from parsheet.native.python_calls import ask
 from parsheet.native.site import VARIES, Backend, Site, Writer
 from parsheet.native.tagged_values import (
@@ -119,6 +119,38 @@ def shuffle() -> int:
     decks, full = Draws.decks, Draws.full_decks
     for at in range(full.size):
         decks.items[at] = full.items[at]
+    return NONE
+
+
+@inline
+def _deck(source: int) -> Cards:
+    if not detail(source, CARDS):
+        bail()
+    return Cards(Object(source).detail)
+
+
+@kernel
+def _reshuffle(source: int) -> int:
+    deck = _deck(source)
+    for at in range(deck.place, deck.place + deck.kinds + 1):
+        Draws.decks.items[at] = Draws.full_decks.items[at]
+    return NONE
+
+
+@kernel
+def _remove(source: int, cards: Tuple) -> int:
+    deck = _deck(source)
+    if cards & 7 != TUPLE:
+        bail()
+    left = Words(Draws.decks.items + 8 * deck.place)
+    for each in range(cards.size):
+        at = 0
+        while at < deck.kinds and not same(deck.cards[at], cards.items[each]):
+            at += 1
+        if at == deck.kinds or left[at + 1] == 0:
+            bail()
+        burn(10 + 4 * at)
+        left[0], left[at + 1] = left[0] - 8, left[at + 1] - 8
     return NONE
 
 
@@ -356,6 +388,7 @@ class Forks:
     @property
     def backend(self) -> Backend:
         writers = dict.fromkeys(DRAWS, self._draw) | {"odds": self._odds}
+        writers |= {"remove": lambda site: site.apply(_remove), "reshuffle": lambda site: site.apply(_reshuffle)}
         counting = {name: _counting(writer) for name, writer in writers.items()}
         return Backend({"shuffle": shuffle}, counting, self.describe)
 

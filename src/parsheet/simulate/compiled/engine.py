@@ -17,6 +17,7 @@ from parsheet.native.python_calls import Memo
 from parsheet.native.tagged_values import FUEL, Run, begin, new_tuple
 from parsheet.native.type_inference import OBJECTS, RATIOS, TUPLES, WINDOWS
 from parsheet.rules.ir import UNCOUNTED, Program
+from parsheet.simulate.compiled.cards import CARDS
 from parsheet.simulate.compiled.choices import choices
 from parsheet.simulate.compiled.draws import Draws, Forks, batch_sizes, full_decks, shuffle
 from parsheet.simulate.compiled.generator import State, start_stream
@@ -30,7 +31,7 @@ from parsheet.simulate.tally import Tally
 
 _FINEST_SCALE = 2**30
 _SECONDS_A_ROUND, _SECONDS_A_STEP, _SECONDS_A_QUESTION = 10e-9, 0.5e-9, 15e-6
-_SECONDS_A_BAIL = 200e-6
+_SECONDS_A_BAIL, _SECONDS_A_HISTORY = 200e-6, 80e-6
 _LONGEST_TRIAL = 0.01
 _FIRST_REPLAY = 30_000
 """The work after which a replay asks whether the round is endless."""
@@ -114,7 +115,7 @@ class _SharedCode:
         forks, queries = Forks(program), Queries(program)
         self.windows = Windows(program, self.names, queries)
         backends = [each.backend for each in (forks, self.names, self.windows, queries)]
-        self.code = code = Code(program, [*backends, choices(forks, strategy), WINS])
+        self.code = code = Code(program, [*backends, choices(forks, strategy), WINS, CARDS])
         self.windows.fill(Context(code))
         self.draws = {
             "full_decks": code.heap.word(full_decks(program)),
@@ -180,7 +181,8 @@ class Compiled:
         end, bailed = self._run(start, start.round + rounds)
         self._drain(Tally(self.job.measure))
         steps, asked = context[Loop, "steps"] + FUEL * context[Run, "refills"], context[Memo, "asked"] - asked
-        seconds = (end.round - start.round) * _SECONDS_A_ROUND + steps * _SECONDS_A_STEP + asked * _SECONDS_A_QUESTION
+        question = _SECONDS_A_HISTORY if getattr(self.job.strategy, "history", None) else _SECONDS_A_QUESTION
+        seconds = (end.round - start.round) * _SECONDS_A_ROUND + steps * _SECONDS_A_STEP + asked * question
         if not bailed:
             return seconds, end
         if self._is_endless():
