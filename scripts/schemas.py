@@ -225,7 +225,7 @@ def _game():
         ),
         "decks": said(
             mapping(either({"type": "string"}, listing({}), product, packs, mapping(NUMBER))),
-            "What is drawn without replacement: `standard`, a range, a list, `card: count`, a `product`, or `like` another",
+            "Drawn without replacement: `standard`, a range, a list, `card: count`, a `product`, or `like` another",
         ),
         "tables": said(mapping({}), "Lists and maps for the rules to read"),
         "slots": said(mapping(_slot()), "Reels and what they pay"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from math import ulp
 from typing import TYPE_CHECKING
 
-from parsheet.analysis.hybrid.merging import figures_in
+from parsheet.analysis.merging import figures_in
 from parsheet.analysis.orders import Orders, same_choices
 from parsheet.analysis.parts import parts_of
 from parsheet.errors import GameError, OutOfReach, Where

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from parsheet.analysis.hybrid.merging import blended
+from parsheet.analysis.merging import blended
 from parsheet.exact import order_matters
 from parsheet.model.slot import Slot
 from parsheet.results import Decision, Distribution, Figure, PlayResult, RaceResult, unknown

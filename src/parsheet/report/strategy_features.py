@@ -17,8 +17,9 @@ from parsheet.rules.operations import FAULTS
 from parsheet.rules.ops import OPS, Effect
 from parsheet.rules.program import play_program
 
-_LONG, _MOST_CELLS, _MOST_VALUES, _SAMPLE = 60, 600, 40, 4_000
+_LONG, _MOST_CELLS, _MOST_VALUES, _SAMPLE = 60, 400, 40, 4_000
 _MOST_EXCEPTIONS = 1 / 4
+_PLAIN: dict[str, Callable[[Value], Value]] = {"sum": sum, "len": len}
 _EFFECTS = [name for name, op in OPS.items() if op.effects & ~Effect.CONTROL]
 
 
@@ -45,13 +46,13 @@ def in_brief(model: Model | None, whole: Card, simplest: Card) -> Brief | None:
     if (chosen := min(combinations(columns, 2), key=misses, default=None)) is None:
         return None
     third = min(((*chosen, each) for each in sorted(columns, key=lambda name: len(set(sample[name])))), key=misses)
-    taken = third if 3 * misses(third) < 2 * misses(chosen) else chosen
+    taken: tuple[str, ...] = third if 3 * misses(third) < 2 * misses(chosen) else chosen
     taken = tuple(sorted(taken, key=lambda name: name not in whole.names))
     usual = {key: each.most_common(1)[0][0] for key, each in _counted([columns[e] for e in taken], best).items()}
     places = [whole.names.index(each) for each in simplest.names]
     rows = zip(keys, zip(*(columns[each] for each in taken), strict=True), best, strict=True)
     odd = {tuple(key[at] for at in places): cell for key, features, cell in rows if usual[features] != cell}
-    if len(usual) > _MOST_CELLS or len(odd) > _MOST_EXCEPTIONS * len(simplest.cells):
+    if len(odd) > _MOST_EXCEPTIONS * len(simplest.cells):
         return None
     return Brief(Card(taken, usual).simplest(), Card(simplest.names, odd))
 
@@ -84,7 +85,7 @@ def _features(
     for name, column in zip(names, zip(*keys, strict=True), strict=True):
         readers: dict[str, Callable[[Value], Value]] = {name: _seen}
         if name.isidentifier() and all(type(each) is tuple and UNKNOWN not in each for each in column):
-            readers |= {f"{each}({name})": read for each, read in (dict(functions) | {"sum": sum, "len": len}).items()}
+            readers |= {f"{each}({name})": read for each, read in (*functions.items(), *_PLAIN.items())}
             readers |= {f"{each}({name}) > sum": partial(_adds, read) for each, read in functions.items()}
             items = {item for hand in set(column) for item in hand}
             readers |= {

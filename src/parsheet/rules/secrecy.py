@@ -67,7 +67,7 @@ class Secrecy:
             return frozenset(at for at in onward if function.code[at].name in ("store", "call"))
         ends = {at for at in onward if function.code[at].name == "return"}
         regions = (function.reachable(*ways, stops=frozenset([at])) - {at} for at in onward)
-        return frozenset(min(filter(ends.isdisjoint, regions), key=len, default=onward))
+        return min((frozenset(each) for each in (*filter(ends.isdisjoint, regions), onward)), key=len)
 
     def _visit(self, place: tuple[_Call, int]) -> None:
         call, pc = place

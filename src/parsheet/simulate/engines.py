@@ -54,9 +54,10 @@ def rounds_within(job: Job, seconds: float) -> int:
 def seconds_a_round(job: Job) -> float:
     """The cost of the last of some ever longer trials, by when most questions to Python have been answered."""
     engine, at, rounds, spent = best_engine(job), Position(0, 0, job.program.memory), 1, 0.0
+    patience = _PILOT_SECONDS * (30 if job.program.uses("poker") else 1)  # Each kind of hand is a question.
     while True:
         seconds, after = engine.trial(at, rounds)
         spent += seconds
-        if spent > _PILOT_SECONDS or after.round > _PILOT_ROUNDS:
+        if spent > patience or after.round > _PILOT_ROUNDS:
             return seconds / max(1, after.round - at.round)
         at, rounds = after, 2 * rounds

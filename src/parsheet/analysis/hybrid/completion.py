@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from parsheet.analysis.hybrid.estimators import arms
-from parsheet.analysis.hybrid.merging import blended
 from parsheet.analysis.hybrid.stratified import read_strata, with_labels_summed
 from parsheet.analysis.hybrid.variance_reduction import Estimates, Reduction, is_reducible
+from parsheet.analysis.merging import blended
 from parsheet.analysis.simulation import Simulator, job_of
 from parsheet.exact import Analysed, split
 from parsheet.model.game import CAP_LABEL, Model, Play, Race, shown_label

@@ -1,6 +1,6 @@
 """A card game solved in columns, with its best choices, and its rounds as a graph of one step."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import lcm
 
@@ -51,7 +51,7 @@ class CardGame(Solution):
         root = Entry(program.functions[program.entry], program.memory, frozenset(), False, start=1, nodes={None: 1})
         root.exits[1] = Exit(None, program.memory, ())
         rules = [[], [(UNIT, UNIT, fmpq(1, total), step)]]
-        return Graph(program, {1: Node(root, None, (), UNIT, None)}, rules, [root], [root])  # type: ignore[arg-type]
+        return Graph(program, {1: Node(root, None, (), UNIT, None)}, rules, [root], [root])
 
     def knowing(self, layer: Layer, row: int) -> dict[str, Value]:
         states = layer.states
@@ -113,7 +113,11 @@ class CardGame(Solution):
 
     def among(self, value: Value, options: tuple[Value, ...]) -> int:
         """Where an option is among others, of which either may have cards that only stand for their classes."""
-        forms = (lambda each: each, self._image, lambda each: in_any_order(self._image(each)))
+        forms: tuple[Callable[[Value], Value], ...] = (
+            lambda each: each,
+            self._image,
+            lambda each: in_any_order(self._image(each)),
+        )
         for form in forms:
             if (wanted := frozen([form(value)])[0]) in (listed := frozen(map(form, options))):
                 return listed.index(wanted)

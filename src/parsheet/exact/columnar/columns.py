@@ -158,7 +158,7 @@ class Dictionary:
         key = (name, *(None if is_array(each) else each for each in args))
         if len(varying) == 1:
             return self._by_table(key, compute, args, varying[0])
-        first, groups = grouped(varying, len(varying[0])) if varying else (None, None)
+        first, groups = grouped(varying, len(varying[0]) if varying else 1)
         rows = list(zip(*(each[first].tolist() for each in varying), strict=True)) or [()]
         known = self._known.setdefault(key, {})
         if new := [at for at, row in enumerate(rows) if row not in known]:

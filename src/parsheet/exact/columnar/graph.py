@@ -46,7 +46,7 @@ class Arrival:
         return int(order[at]) if at < len(keys) and keys[at] == key else None
 
     def row(self, edge: int) -> int:
-        return edge if self.rows is None else int(self.rows[edge]) if is_array(self.rows) else self.rows  # type: ignore[no-any-return]
+        return edge if self.rows is None else int(self.rows[edge]) if is_array(self.rows) else self.rows
 
 
 @dataclass(eq=False)

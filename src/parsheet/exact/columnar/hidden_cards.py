@@ -107,7 +107,7 @@ class HiddenCards(CardGame):
                 self._masses[to] = self._masses.get(to, ZERO) + self._masses[at] * chance
         given, ends = self._past_choices()
         law, later = induction.forwards(late, given)
-        return {each: law.get(each, 0) + ends.get(each, 0) for each in law | ends}, later + as_number(draws)
+        return {each: law.get(each, Fraction()) + ends.get(each, 0) for each in law | ends}, later + as_number(draws)
 
     def _belief_worths(self, belief: int) -> list[fmpq]:
         values, worth, options = self._values, self._process.worth, self._beliefs.actions[belief]

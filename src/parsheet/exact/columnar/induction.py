@@ -111,7 +111,7 @@ class Induction:
 
     def _best(self, layer: Layer, common: int, kind: type) -> Array:
         """Arrivals come in the order of the options, and a tie goes to the first."""
-        best = np.full(layer.size, -self._most * common, kind)
+        best: Array = np.full(layer.size, -self._most * common, kind)
         picks = self.picks[layer] = np.zeros(layer.size, np.min_scalar_type(len(layer.options)))
         for each in layer.arrivals:
             tops, bottom = self._reached(each)

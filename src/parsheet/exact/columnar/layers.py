@@ -110,10 +110,12 @@ class Layers:
         gone = self._gone.setdefault(
             (id(word), batch.size), Gone(word, pack.full[0], pack.size - batch.left[deck], batch.size)
         )
-        places = [None if type(e) is tuple else gone.place(e, partial(self._places, pack, e)) for e in kept]
-        if any(each is None for each in places) or np.any(
-            np.bitwise_count(bits := sum(1 << e for e in places)) != len(kept)
-        ):
+        places: list[Column] = [
+            None if type(e) is tuple else gone.place(e, partial(self._places, pack, e)) for e in kept
+        ]
+        if any(each is None for each in places):
+            return None
+        if np.any(np.bitwise_count(bits := sum(1 << each for each in places)) != len(kept)):
             return None
         is_ordered = (frame.function.name, join.hand) in forks.ordered
         if is_ordered and not all(np.all(one < other) for one, other in pairwise(places)):

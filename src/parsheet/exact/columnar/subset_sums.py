@@ -34,17 +34,13 @@ class Join(NamedTuple):
 
 def join_after(function: Function, pc: int) -> Join | None:
     dealt, is_tuple = function.code[pc].target, function.code[pc].name == "pool"
+    if dealt is None:
+        return None
     for at in range(pc + 1, len(function.code)):
-        op, after = (
-            function.code[at],
-            set(function.live[at + 1]) - {function.code[at].target} if at + 1 < len(function.code) else (),
-        )
-        if (
-            at in function.landings
-            or op.target is None
-            or op.reads.count(dealt) != 1
-            or any(e in after for e in op.reads)
-        ):
+        op = function.code[at]
+        if at in function.landings or op.target is None or op.reads.count(dealt) != 1:
+            break
+        if any(each != op.target and each in function.live[at + 1] for each in op.reads):
             break
         first = op.args[0] != dealt
         if (op.name == "add" and is_tuple) or (op.name == "append" and first and not is_tuple):
@@ -52,7 +48,7 @@ def join_after(function: Function, pc: int) -> Join | None:
         if len(op.args) > 1 or op.name not in ("move", "" if is_tuple else "tuple"):
             break
         dealt, is_tuple = op.target, is_tuple or op.name == "tuple"
-    return Join(Const(()), True, dealt, at) if is_tuple and dealt is not None else None
+    return Join(Const(()), True, dealt, at) if is_tuple else None
 
 
 def whole_type(most: int) -> Any:

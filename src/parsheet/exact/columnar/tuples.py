@@ -117,7 +117,8 @@ class Tuples:
         columns = [places.take(each) for each in items]
         for end in range(1, len(columns)):
             for at in range(end, 0, -1):
-                columns[at - 1 : at + 1] = np.minimum(*columns[at - 1 : at + 1]), np.maximum(*columns[at - 1 : at + 1])
+                one, other = columns[at - 1 : at + 1]
+                columns[at - 1 : at + 1] = np.minimum(one, other), np.maximum(one, other)
         return tuple(numbers.take(each) if np.ndim(each) else int(numbers[each]) for each in columns)
 
     def in_any_order(self, column: Column) -> Column:

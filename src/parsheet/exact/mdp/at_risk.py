@@ -212,7 +212,8 @@ class AtRiskPlay(Solution):
         def merged(at: int) -> list[Edge]:
             scales: dict[Edge, Scalar] = {}
             for edge in self._edges[at]:
-                scales[key] = scales.get(key := edge._replace(scale=ONE), ZERO) + edge.scale
+                key = edge._replace(scale=ONE)
+                scales[key] = scales.get(key, ZERO) + edge.scale
             return [edge._replace(scale=scale) for edge, scale in scales.items()]
 
         def onward(at: int, total: Number) -> Iterator[tuple[Edge, Number]]:

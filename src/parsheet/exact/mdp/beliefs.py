@@ -36,7 +36,8 @@ class Ways(NamedTuple):
 class Process(Protocol):
     """States are numbered from 0."""
 
-    is_past_choices: Sequence[bool]
+    @property
+    def is_past_choices(self) -> Sequence[int]: ...
 
     def options(self, state: int) -> int:
         """0 for a state that draws."""

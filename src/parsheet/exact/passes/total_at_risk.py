@@ -12,7 +12,7 @@ from typing import NamedTuple
 from parsheet.model.values import Number
 from parsheet.rules.dataflow import closure
 from parsheet.rules.emitter import Emitter, Label, labelled
-from parsheet.rules.ir import Const, Function, Op, Program
+from parsheet.rules.ir import Const, Function, Program
 
 SETS, ADDS, PAYS = "sets", "adds", "pays"
 _TESTS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
@@ -30,9 +30,9 @@ def totals_at_risk(program: Program) -> Iterator[AtRisk]:
     top = program.functions[program.entry]
     choices = [pc for pc, op in enumerate(top.code) if op.name == "choose" and pc in top.reachable(pc + 1)]
     for register in sorted({each for pc in choices for each in top.live[pc]}):
-        held = frozenset(closure([register], lambda each: (op.target for op in top.code if _carries(op, each))))
+        held = frozenset(closure([register], lambda each: _carriers(top, each)))
         adds = any(op.name == "add" and op.target in held for op in top.code)
-        if adds and None not in held and all(_is_allowed(top, pc, held) for pc in top.reachable(0)):
+        if adds and all(_is_allowed(top, pc, held) for pc in top.reachable(0)):
             tests = (op for op in top.code if op.name in _TESTS and not held.isdisjoint(op.reads))
             ceiling = 1 + max([0, *(arg.value for op in tests for arg in op.args if isinstance(arg, Const))])
             is_tested = any(op.name in (*_TESTS, "branch", "not") and not held.isdisjoint(op.reads) for op in top.code)
@@ -40,8 +40,9 @@ def totals_at_risk(program: Program) -> Iterator[AtRisk]:
             yield AtRisk(program.with_functions({top.name: _rewritten(top, held, ceiling)}), held, ceiling)
 
 
-def _carries(op: Op, register: int | None) -> bool:
-    return op.name in ("move", "add") and register in op.reads
+def _carriers(function: Function, register: int) -> Iterator[int]:
+    ops = (op for op in function.code if op.name in ("move", "add") and register in op.reads)
+    return (op.target for op in ops if op.target is not None)
 
 
 def _is_allowed(function: Function, pc: int, held: frozenset[int | None]) -> bool:

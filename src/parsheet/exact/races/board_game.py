@@ -120,7 +120,8 @@ class BoardGame(Plan):
 
     def _length(self, first: int, taken: list[Array]) -> Distribution:
         starts = next(each.rows for each in self.stages if each.place.args is None)
-        here, chances, steps = np.zeros(len(self.rows)), list[float](), 0
+        here: Array = np.zeros(len(self.rows))
+        chances, steps = list[float](), 0
         here[first] = 1
         while here.sum() > _CLOSE:
             later = np.zeros(len(here))

@@ -181,7 +181,8 @@ class Compiled:
         end, bailed = self._run(start, start.round + rounds)
         self._drain(Tally(self.job.measure))
         steps, asked = context[Loop, "steps"] + FUEL * context[Run, "refills"], context[Memo, "asked"] - asked
-        question = _SECONDS_A_HISTORY if getattr(self.job.strategy, "history", None) else _SECONDS_A_QUESTION
+        history = getattr(self.job.strategy, "history", None)
+        question = _SECONDS_A_HISTORY if history and not history.opening else _SECONDS_A_QUESTION
         seconds = (end.round - start.round) * _SECONDS_A_ROUND + steps * _SECONDS_A_STEP + asked * question
         if not bailed:
             return seconds, end
