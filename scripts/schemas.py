@@ -14,6 +14,7 @@ from parsheet.checking import Check
 from parsheet.compliance.profile import Profile
 from parsheet.errors import Where
 from parsheet.exporting.result import Export
+from parsheet.inference.result import Inferred
 from parsheet.results import FORMAT, Figure, Result, WinChance
 
 FOLDER = Path(__file__).parent.parent / "src" / "parsheet" / "schemas"
@@ -236,6 +237,7 @@ def _game():
         "rules": said({"type": ["string", "null"]}, "Functions in a subset of Python, under `rules: |`"),
         "targets": said(mapping(targets), "For each play, the ranges that `tune` meets and `check` verifies"),
         "tuned": said(listing(TEXT), "What `parsheet tune` has changed"),
+        "inferred": said(TEXT, "What `parsheet infer` has said of the reels"),
         "expect": said(
             record(**{name: _expected(shapes[name]) for name in ("plays", "slots", "races")}),
             "Figures for `parsheet check` to verify, in the shape of a result",
@@ -286,6 +288,7 @@ def schemas():
         "check": _check(),
         "bankroll": _result(Bankroll, "bankroll"),
         "audit": _result(Audit, "audit"),
+        "infer": _result(Inferred, "infer"),
         "export": _result(Export, "export"),
     }
 

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from parsheet.checking.findings import Check, Finding
     from parsheet.exporting.result import Export
     from parsheet.importing import Imported
+    from parsheet.inference.result import Inferred
     from parsheet.report import Report
     from parsheet.tune.outcome import Tuned
 else:
@@ -48,6 +49,7 @@ _HOMES = {
     "Export": "exporting.result",
     "Finding": "checking.findings",
     "Imported": "importing",
+    "Inferred": "inference.result",
     "Report": "report",
     "Tuned": "tune.outcome",
 }
@@ -66,6 +68,7 @@ __all__ = [
     "GameError",
     "Hold",
     "Imported",
+    "Inferred",
     "JackpotResult",
     "LabelResult",
     "MarkResult",

@@ -9,7 +9,7 @@ from fractions import Fraction
 from numbers import Rational, Real
 from typing import TYPE_CHECKING, Any, Literal
 
-from parsheet.errors import GameError, suggestion
+from parsheet.errors import GameError, NoReels, suggestion
 from parsheet.gamefile.loader import built_in_names, load_model
 from parsheet.model.game import Model, Play, Race
 from parsheet.model.values import Table, Value, tidy
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from parsheet.checking import Check
     from parsheet.exporting.result import Export
     from parsheet.importing import Imported
+    from parsheet.inference.result import Inferred
     from parsheet.report import Report
     from parsheet.tune import Tuned
     from parsheet.tune.request import Amount, Range
@@ -44,9 +45,15 @@ def built_ins() -> list[str]:
 def load(
     game: str | os.PathLike[str], *, variant: str | None = None, params: Mapping[str, Any] | None = None
 ) -> "Game":
-    """Read a game file, or a built-in game by name. Raises `GameError` for bad input."""
+    """Read a game file, or a built-in game by name. Raises `GameError` for bad input.
+
+    If a slot has no reels, that error waits for any use of the game but `infer`.
+    """
     given = {name: _exactly(name, value) for name, value in (params or {}).items()}
-    return Game(load_model(os.fspath(game), variant, given), given)
+    try:
+        return Game(load_model(os.fspath(game), variant, given), given)
+    except NoReels as lack:
+        return _WithoutReels(os.fspath(game), variant, given, lack)
 
 
 def import_sheets(
@@ -313,6 +320,29 @@ class Game:
             raise GameError("an audit takes either the rounds and the totals staked and paid, or a log")
         return audit(model, taken, given, Options(budget=budget, strategy=strategy, progress=progress), confidence)
 
+    def infer(
+        self,
+        log: str | os.PathLike[str],
+        *,
+        slot: str | None = None,
+        output: str | os.PathLike[str] | None = None,
+        force: bool = False,
+        seed: int = 1,
+        budget: float = BUDGET,
+        progress: Progress = quietly,
+    ) -> "Inferred":
+        """Work out a slot's reels from a log of its windows. The result's `text` is the game with them."""
+        from parsheet.importing import check_destination
+        from parsheet.inference import Subject, infer
+
+        if output is not None:
+            check_destination(output, force)
+        subject = Subject(*self._origin(), self._given or {}, slot)
+        return infer(subject, os.fspath(log), output, Options(budget=budget, seed=seed, progress=progress))
+
+    def _origin(self) -> tuple[str, str | None]:
+        return self._model.where.file, self._model.variant
+
     def export(
         self,
         folder: str | os.PathLike[str],
@@ -426,6 +456,17 @@ class Game:
         made = report(self._model, form, options, play=play, rounds=rounds, confidence=confidence)
         save(path, made.content)
         return made
+
+
+class _WithoutReels(Game):
+    def __init__(self, game: str, variant: str | None, given: Mapping[str, Value], lack: NoReels) -> None:
+        self._game, self._variant, self._given, self._lack = game, variant, given, lack
+
+    def __getattr__(self, name: str) -> Any:
+        raise self._lack if name == "_model" else AttributeError(name)
+
+    def _origin(self) -> tuple[str, str | None]:
+        return self._game, self._variant
 
 
 def _precision(given: float | None) -> float | None:

@@ -26,6 +26,10 @@ class GameError(Exception):
         return f"{self.where}: {self.cause}" if self.where else self.cause
 
 
+class NoReels(GameError):
+    """A slot has no reels yet. All that can be done with its game is to infer them."""
+
+
 class OutOfReach(GameError):
     """The game is sound, but a figure cannot be had exactly within the limits."""
 

@@ -13,12 +13,14 @@ from limits.cases import ods, xlsx
 import parsheet
 from parsheet.compliance.profile import BUILT_INS as PROFILES
 from parsheet.compliance.profile import load_profile
-from parsheet.gamefile import notation
+from parsheet.gamefile import dice_algebra, notation
 from parsheet.gamefile.loader import BUILT_INS, load_model
 from parsheet.machine import interpreter, player
 from parsheet.machine.generator import Generator
 from parsheet.rules.program import play_program, race_program
+from parsheet.runtime.progress import quietly
 from parsheet.sheets.log import read_log
+from parsheet.sheets.window_log import read_windows
 
 HERE = Path(__file__).parent
 _TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)
@@ -66,7 +68,7 @@ def rules(data, folder):
 
 
 def dice(data, folder):
-    with patch.object(notation, "MAX_SPREAD", 2_000), patch.object(notation, "MAX_WORK", 10**7):
+    with patch.object(notation, "MAX_SPREAD", 2_000), patch.object(dice_algebra, "MAX_WORK", 10**7):
         notation.read_dice("dice", data.decode(errors="replace"), None)
 
 
@@ -85,6 +87,10 @@ def workbook(data, folder):
 
 def log(data, folder):
     read_log(_saved(folder, "log.csv", data))
+
+
+def windows(data, folder):
+    read_windows(_saved(folder, "log.csv", data), ["A", "B", "Big Bar"], 2, None, quietly)
 
 
 def profile(data, folder):
@@ -126,7 +132,12 @@ def _files(folder):
 TARGETS = {
     "game": Target(game_file, _listed("games") + _files(BUILT_INS)),
     "rules": Target(rules, _listed("rules")),
-    "dice": Target(dice, b"2d6 4d6kh3 d20+5 d6! 2d6r1 4dF d% 3d8ro<=2dl1-d4 5d10!kl2 d6r>5".split()),
+    "dice": Target(
+        dice,
+        b"2d6 4d6kh3 d20+5 d6! 2d6r1 4dF d% 3d8ro<=2dl1-d4 5d10!kl2 d6r>5 (d6+2)*3 6d10>=8f1 {2d6,d12}kh1".split()
+        + b"max(d8!,d6!!>4) floor(d6min2/d4) d4!+1>=3".split(),
+    ),
+    "windows": Target(windows, [b"Spin,Reel 1,Reel 2,Win\n1,A B,B/A,0\n2,Big Bar A,a a,1.5\n", b"A;B;B;A\nB;B;A;A\n"]),
     "tables": Target(tables, _listed("tables")),
     "workbook": Target(workbook, _listed("workbooks")),
     "log": Target(

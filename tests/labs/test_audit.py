@@ -1,7 +1,9 @@
 """The audit's tolerance against the binomial law, and its reading of logs."""
 
+from bisect import bisect_left
 from collections import Counter
 from fractions import Fraction
+from itertools import accumulate
 from math import comb
 
 import pytest
@@ -53,7 +55,9 @@ def test_wagers_are_judged_by_the_net_win(write):
 
 def test_a_log_with_the_right_total_and_the_wrong_wins_fails(write, run):
     game = write("chance: {die: [0, 0, 1, 3]}\nplays: {go: {stake: 1}}\nrules: |\n  def go():\n      pay(draw(die))\n")
-    right = run("audit", game, "--log", write("bet,win\n" + "1,0\n2,0\n1,1\n5,15\n" * 100, "log.csv"))
+    right = run(
+        "audit", game, "--log", write("bet,win\n" + "1,0\n1,0\n1,1\n1,3\n5,0\n5,0\n5,5\n5,15\n" * 50, "log.csv")
+    )
     assert (right.status, "pays over 2 stakes 100" in " ".join(right.rows)) == (0, True)
     flat = run("audit", game, "--log", write("win\n" + "1\n" * 400, "log.csv"), "--format", "json")
     assert (flat.status, flat.json["total"]["passed"], flat.json["consistent"]) == (1, True, False)
@@ -129,3 +133,14 @@ def test_a_simulation_stands_in_for_a_distribution_that_is_out_of_reach(write, m
     found = game.audit(rounds=1000, paid=0, budget=12)
     assert (found.total.method, found.consistent) == ("simulated distribution", True)
     assert (found.total.low, found.total.high) == pytest.approx((true.low, true.high), abs=0.05)
+
+
+@pytest.mark.parametrize("large", [7, 1000003])
+def test_the_tolerance_of_mixed_stakes_is_that_of_their_total(write, large):
+    game = parsheet.load(write("plays: {go: {stake: 1}}\nrules: 'def go(): pay(2 * odds(1 / 2))'"))
+    found = game.audit(log=write("bet,win\n" + f"2,0\n2,4\n{large},0\n" * 10, "log.csv"), confidence=90)
+    totals = sorted((4 * a + 2 * large * b, comb(20, a) * comb(10, b) / 2**30) for a in range(21) for b in range(11))
+    below = list(accumulate(chance for _, chance in totals))
+    low, high = (totals[bisect_left(below, level)][0] / found.staked for level in (0.025, 0.975))
+    assert found.total.observed == Fraction(40, 40 + 10 * large)
+    assert low - 1e-3 < found.total.low <= low < high <= found.total.high < high + 1e-3

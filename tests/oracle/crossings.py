@@ -200,7 +200,7 @@ class _Writer:
         keys = {"params": {"offer": False} if "offer" in rules else {}}
         keys |= {"chance": used, "decks": decks, "slots": slots, "memory": memory, "jackpots": jackpots}
         if has("races"):
-            players = 2 if "choose(" in rules else random.choice([1, 2, 2, 3])
+            players = 2 if "choose(" in rules or "keep(" in rules else random.choice([1, 2, 2, 3])
             race = {"turn": "play", "players": players, "target": random.randint(1 + (players < 3), 5 - players)}
             return keys | {"races": {"game": race | ({"cap": terms["cap"]} if has("caps") else {})}}
         return keys | {"plays": {"play": terms}}

@@ -40,7 +40,7 @@ def slot(random, features, chances):
     if has("top reel"):
         keys["top"] = {"reel": ["A", random.choice(others)], "over": random.choice([[1], [2], [1, 2]])}
     if has("mystery"):
-        chances["reveal"], keys["mystery"] = {"A": 2, random.choice(others): 1}, {"M": "reveal"}
+        chances["becomes"], keys["mystery"] = {"A": 2, random.choice(others): 1}, {"M": "becomes"}
         for strip in random.sample(strips, random.randint(1, 2)):
             strip[strip.index("A")] = "M"
     keys |= _reels(random, has, strips, chances)

@@ -75,7 +75,7 @@ def is_declined(name, features):
 
 
 def test_every_pass_is_tested():
-    elsewhere = {"interpolation", "interpolation_of_means", "held_loops", "late_values"}
+    elsewhere = {"interpolation", "interpolation_of_means", "held_loops", "late_values", "extreme_rolls"}
     assert {each.name for each in PASSES} == {*RULES, "counted_totals", *elsewhere}
 
 

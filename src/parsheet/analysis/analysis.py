@@ -236,11 +236,11 @@ def _difference(one: Figure, other: Figure) -> Figure:
     return numeric(value, (one.error or 0) + (other.error or 0) + 2 * ulp(max(abs(one.value), abs(other.value))))
 
 
-def roll(notation: str) -> PlayResult:
+def roll(notation: str, notes: list[str] | None = None) -> PlayResult:
     """The figures of one throw of some dice, with their distribution."""
     where = Where(notation)
     rules = Rules("def roll(): pay(draw(dice))", where)
-    model = Model(notation, where, rules, chances={"dice": read_dice("dice", notation, None)})
+    model = Model(notation, where, rules, chances={"dice": read_dice("dice", notation, None, notes)})
     try:
         return analyze(model, [Play("roll", where)], Options(), distribution=True).plays["roll"]
     except GameError as error:

@@ -40,7 +40,7 @@ class Audit:
     rtp: Figure
     """The game's."""
     total: Trial
-    """Of the return: what was paid over what was staked. From a log, each round counts alike, whatever its stake."""
+    """Of the return: what was paid over what was staked."""
     bands: tuple[Trial, ...] = ()
     """From a log: of the number of rounds in each band of wins."""
     impossible: tuple[str, ...] = ()

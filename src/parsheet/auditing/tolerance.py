@@ -1,5 +1,6 @@
 """The range in which the net win of many rounds falls, but for a given chance on each side."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
 from math import inf, isfinite, sqrt
@@ -10,12 +11,14 @@ import numpy as np
 
 from parsheet.auditing.result import Method
 from parsheet.bankroll.pay_distribution import PayDistribution, pay_distribution
-from parsheet.bankroll.quantiles import net_quantiles
+from parsheet.bankroll.quantiles import mixed_quantiles, net_quantiles
 from parsheet.bankroll.walk import Walk
 from parsheet.errors import OutOfReach
+from parsheet.model.values import Number
 from parsheet.results import Figure, PlayResult
 from parsheet.runtime.budget import Budget
 
+_MOST_SIZES = 200
 _LOOSEST = 0.2
 """A true range is used if the chance that it misplaces is below this share of the chance left on each side."""
 
@@ -31,6 +34,20 @@ def true_range(walk: Walk, rounds: int, outside: float, work: Budget) -> Range:
     if rounds * (walk.slack + max(walk.tails)) > _LOOSEST * outside:
         raise OutOfReach("too much of the distribution of wins is unlisted")
     return _of_wins(walk, rounds, outside, work)
+
+
+def mixed_range(walk: Walk, sizes: Mapping[Number, int], outside: float) -> Range:
+    """Where so many rounds were played at each of several multiples of the stake."""
+    if (
+        walk.states > 1
+        or len(sizes) > _MOST_SIZES
+        or sum(sizes.values()) * (walk.slack + max(walk.tails)) > _LOOSEST * outside
+    ):
+        raise OutOfReach("the true distribution of rounds at these different stakes is out of reach")
+    low, high = mixed_quantiles(walk.independent(), sizes, (outside, 1 - outside))
+    if not isfinite(high.high - low.low):
+        raise OutOfReach("so many rounds cannot be added up closely enough")
+    return Range(low.low, high.high, "true distribution")
 
 
 def _of_wins(wins: PayDistribution | Walk, rounds: int, outside: float, work: Budget | None = None) -> Range:
@@ -63,7 +80,7 @@ def sampled_range(sample: PlayResult, figures: PlayResult, rounds: int, outside:
     return Range(low - staked + min(0.0, least), high - staked + max(0.0, most), "simulated distribution")
 
 
-def normal_range(figures: PlayResult, rounds: int, outside: float) -> Range:
+def normal_range(figures: PlayResult, sizes: Mapping[Number, int], outside: float) -> Range:
     """A figure that was simulated counts as the worse end of its interval."""
     edge, variance = figures.house_edge, figures.long_run_variance or figures.variance
     for each in (edge, variance):
@@ -71,7 +88,8 @@ def normal_range(figures: PlayResult, rounds: int, outside: float) -> Range:
             raise OutOfReach(f"the game's mean and variance must be known, and {(each and each.reason) or 'are not'}")
     assert edge is not None
     stake, (least, most) = float(figures.stake or 1), _ends(edge)
-    reach = NormalDist().inv_cdf(1 - outside) * sqrt(rounds * _ends(variance)[1])
+    rounds, squares = (float(sum(size**power * count for size, count in sizes.items())) for power in (1, 2))
+    reach = NormalDist().inv_cdf(1 - outside) * sqrt(squares * _ends(variance)[1])
     return Range(stake * (-rounds * most - reach), stake * (-rounds * least + reach), "normal approximation")
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from parsheet.analysis.analysis import analyze
 from parsheet.analysis.simulation import Simulator, affordable_rounds
 from parsheet.auditing.result import Audit, Trial
-from parsheet.auditing.tolerance import count_range, normal_range, sampled_range, true_range
+from parsheet.auditing.tolerance import count_range, mixed_range, normal_range, sampled_range, true_range
 from parsheet.bankroll.walk import Walk, walk_of
 from parsheet.errors import GameError, OutOfReach
 from parsheet.model.game import Model, Play
@@ -51,10 +51,13 @@ def audit(model: Model, play: Play, given: Totals | Log, options: Options, confi
     outside = (100 - confidence) / 200
     impossible: list[str] = []
     bands: list[Trial] = []
+    sizes: dict[Number, int] = _sizes(given, stake) if isinstance(given, Log) and not wagers else {1: rounds}
     if isinstance(given, Log):
         warnings += given.warnings
         nets, impossible = _nets(given.entries, stake, wagers, walk)
         net, scaled = sum(each * often for each, often in nets.items()), staked if wagers else rounds * stake
+        if len(sizes) > 1:
+            net, scaled = paid - staked, staked
         if walk and walk.states == 1:
             bands = list(_bands(walk, nets, stake, wagers, outside := outside / 2))
         else:
@@ -68,13 +71,17 @@ def audit(model: Model, play: Play, given: Totals | Log, options: Options, confi
     try:
         if walk is None:
             raise lacking or OutOfReach("")
-        allowed = true_range(walk, rounds, outside, work.share("audit range"))
+        allowed = (
+            mixed_range(walk, sizes, outside)
+            if len(sizes) > 1
+            else true_range(walk, rounds, outside, work.share("audit range"))
+        )
         warnings += ["the memory is taken to have been at its first values when the count began"] * (walk.states > 1)
     except OutOfReach as error:
-        allowed = normal_range(figures, rounds, outside)
+        allowed = normal_range(figures, sizes, outside)
         how = "is a normal approximation, which is poor while rare wins are few"
         with suppress(OutOfReach):
-            if not (wagers or program.remembers):
+            if not (wagers or program.remembers or len(sizes) > 1):
                 sample = _sample(model, play, rounds, options)
                 allowed = sampled_range(sample, figures, rounds, outside)
                 how = f"rests on the wins of {sample.rounds:,} simulated rounds, which may lack the rarest"
@@ -104,6 +111,14 @@ def audit(model: Model, play: Play, given: Totals | Log, options: Options, confi
         bands=tuple(bands),
         impossible=tuple(impossible[:MOST_NAMED]),
     )
+
+
+def _sizes(log: Log, stake: Number) -> dict[Number, int]:
+    """The rounds at each multiple of the game's stake. Where all staked alike, that is taken for the game's."""
+    found = Counter[Number]()
+    for each in log.entries:
+        found[Fraction(each.staked or stake) / stake] += each.rounds
+    return found if len(found) > 1 else {1: found.total()}
 
 
 def _sample(model: Model, play: Play, rounds: int, options: Options) -> PlayResult:

@@ -10,7 +10,7 @@ rounded round by round, so a call costs about twenty FFTs however many rounds th
 the blur go into the bounds.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import inf, log, pi
 from typing import NamedTuple
 
@@ -18,10 +18,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsheet.bankroll.lattice import Lattice
-from parsheet.bankroll.pay_distribution import EPSILON, Floats, PayDistribution
+from parsheet.bankroll.pay_distribution import EPSILON, Floats, PayDistribution, common_unit
 from parsheet.bankroll.result import Session
 from parsheet.bankroll.transient import follow
 from parsheet.bankroll.walk import Walk
+from parsheet.model.values import Number
 from parsheet.runtime.budget import Budget
 
 CELLS = 2**16
@@ -63,6 +64,43 @@ def net_quantiles(
         found = again
     base, unit = float(rounds * law.least), float(law.unit)
     return [Quantile(*(float(base + unit * step) for step in each)) for each in found]
+
+
+def mixed_quantiles(law: PayDistribution, sizes: Mapping[Number, int], levels: Sequence[float]) -> list[Quantile]:
+    """Of a sum of wins, of which so many are multiplied by each size.
+
+    Off the cells, a win is shared between its two neighbours so as to keep its mean. Hoeffding's inequality bounds how
+    far that moves the total.
+    """
+    rounds, unit = sum(sizes.values()), common_unit(sizes)
+    kept = max(1, int(np.count_nonzero(rounds * np.cumsum(law.chances[::-1])[::-1] > _RARE)))
+    steps, chances = law.steps[:kept], law.chances[:kept]
+    slack = rounds * (law.slack + float(law.chances[kept:].sum()) + 100 * EPSILON) + 5 * _SLIVER
+    scaled = {float(size / unit): count for size, count in sizes.items()}
+    every = np.concatenate([steps * each for each in scaled])
+    shares = np.concatenate([chances * count / rounds for count in scaled.values()])
+    low, high = max(0.0, np.floor(-_ceiling(-every, shares, rounds))), np.ceil(_ceiling(every, shares, rounds))
+    cells = min(16 * CELLS, max(8, 2 << int(high - low).bit_length()))
+    width = max(1.0, 2 * (high - low) / cells)
+    noise = 0.0 if width == 1 else width * (rounds * log(1 / _SLIVER) / 2) ** 0.5
+    if 4 * noise > high - low > 0:
+        return [Quantile(0, -inf, inf)] * len(levels)
+    transform = np.ones(cells // 2 + 1, complex)
+    for size, count in scaled.items():
+        whole, part = np.divmod(steps * size / width, 1)
+        spread = np.bincount((whole % cells).astype(int), chances * (1 - part), cells)
+        transform *= (
+            np.fft.rfft(spread + np.bincount(((whole + 1) % cells).astype(int), chances * part, cells)) ** count
+        )
+    first = int((low - noise) // width)
+    below = np.maximum.accumulate(np.cumsum(np.roll(np.fft.irfft(transform, cells), -first)))
+    base, step = float(law.least * sum(size * count for size, count in sizes.items())), float(unit * law.unit)
+
+    def total(level: float, margin: float) -> float:
+        at = int(np.searchsorted(below, level))
+        return inf if at == cells else base + step * ((first + at) * width + margin)
+
+    return [Quantile(total(each, 0), total(each - slack, -noise), total(each + slack, noise)) for each in levels]
 
 
 def _with_memory(walk: Walk, rounds: int, levels: Sequence[float], work: Budget) -> list[Quantile]:

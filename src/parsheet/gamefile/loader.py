@@ -28,7 +28,7 @@ MAX_PLAYERS = 100
 MAX_EXTENDS = 50
 BUILT_INS = Path(__file__).parent.parent / "games"
 _NAMED = ("params", "chance", "decks", "tables", "slots")
-_FIGURES = ("expect", "targets", "tuned")
+_FIGURES = ("expect", "targets", "tuned", "inferred")
 _OVERLAID = ("name", "source", "notes", *_NAMED, "memory", "jackpots", "plays", "races", "rules", *_FIGURES)
 _KEYS = ("format", "extends", *_OVERLAID, "variants")
 
@@ -175,6 +175,7 @@ def _model(path: Path, tree: Node, variant: str | None, variants: tuple[str, ...
         expect=read_expectations(entries["expect"]),
         targets=read_targets(entries["targets"], plays),
         tuned=read_tuned(entries["tuned"]),
+        inferred=prose("inferred"),
         warnings=tuple(dict.fromkeys(quantities.warnings)),
     )
 

@@ -8,7 +8,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from parsheet.errors import suggestion
+from parsheet.errors import NoReels, suggestion
 from parsheet.gamefile.lint import symbol_slips, unpaid_wilds
 from parsheet.gamefile.nodes import NOTHING, Node
 from parsheet.gamefile.overlay import merged, without
@@ -72,7 +72,9 @@ def _strips(
     """Each reel's strip; or with `cells`, the symbols that it draws from."""
     if entries["cells"].is_null:
         if entries["reels"].is_null:
-            raise node.error(f"the slot {name!r} has no `reels`, nor `cells`")
+            raise NoReels(
+                f"the slot {name!r} has no `reels`, nor `cells`; `parsheet infer` gets them from a log", node.where
+            )
         return listed_strips(entries["reels"], quantities)
     for key in ("reels", "weights", "top"):
         if not entries[key].is_null:

@@ -45,7 +45,11 @@ def read_chance(name: str, node: Node, quantities: Quantities) -> Chance | Dice:
     if (listed := _listed(node, quantities)) is not None:
         outcomes = _counted(listed)
     elif isinstance(node.content, str) and not node.is_null:
-        return read_dice(name, node.content, node.where)
+        notes: list[str] = []
+        dice = read_dice(name, node.content, node.where, notes)
+        for each in notes:
+            quantities.warn(node.where, each)
+        return dice
     elif isinstance(node.content, dict) and is_packs(node, {}):
         outcomes = _packs(name, node, quantities, {})
     else:

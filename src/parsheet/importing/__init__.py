@@ -53,7 +53,9 @@ def read_tables(
     reasons = {number: reason for number, reason in reasons.items() if number not in kinds}
     reasons |= dict.fromkeys(skip, "as asked")
     return [
-        replace(each, content=LeftOut(reasons[each.number]), notes=(), doubts=()) if each.number in reasons else each
+        replace(each, content=LeftOut(reasons[each.number]), notes=(), doubts=(), kinds=(), unread=())
+        if each.number in reasons
+        else each
         for each in tables
     ]
 

@@ -163,13 +163,13 @@ class Player:
                 yield bisect_right(cumulative, digit)
 
     def _roll(self, dice: Dice) -> int:
-        total = dice.plus
+        total = dice.plus + sum((max if e.highest else min)(map(self._roll, e.of)) for e in dice.extremes)
         for handful in dice.handfuls:
             cumulative, throws = list(accumulate(handful.die.weights)), []
             for _ in range(handful.count):
-                throws.append(face := handful.die.values[self.generator.pick(cumulative)])
-                while face == handful.explodes:
-                    throws[-1] += (face := handful.die.values[self.generator.pick(cumulative)])
+                throws.append(handful.worth(face := handful.die.values[self.generator.pick(cumulative)]))
+                while face in handful.exploding:
+                    throws[-1] += handful.worth(face := handful.die.values[self.generator.pick(cumulative)])
             total += handful.sign * sum(sorted(throws)[handful.low : handful.high])
         return total
 

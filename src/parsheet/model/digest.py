@@ -12,7 +12,7 @@ from typing import Any
 
 from parsheet.model.game import Model
 
-_FOR_READERS = ("name", "source", "notes", "variant", "variants", "expect", "targets", "tuned", "warnings")
+_FOR_READERS = ("name", "source", "notes", "variant", "variants", "expect", "targets", "tuned", "inferred", "warnings")
 
 
 def digest(model: Model) -> str:

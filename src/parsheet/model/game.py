@@ -93,6 +93,8 @@ class Model:
     races: Mapping[str, Race] = field(default_factory=dict)
     expect: tuple[Expectation, ...] = ()
     targets: tuple[Target, ...] = ()
+    inferred: str = ""
+    """What `infer` has said of its reels."""
     tuned: tuple[str, ...] = ()
     """What tuning has changed since the game was as its `source` has it, such as "the reels of main"."""
     warnings: tuple[str, ...] = ()

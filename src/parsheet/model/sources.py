@@ -45,6 +45,30 @@ class Handful:
     sign: int = 1
     explodes: int | None = None
     """The face on which a die is thrown again and the new throw added to it."""
+    also: tuple[int, ...] = ()
+    """Further such faces."""
+    worths: tuple[int, ...] = ()
+    """What each face of an exploding die adds, where that is not the face itself."""
+
+    @property
+    def exploding(self) -> tuple[int, ...]:
+        return () if self.explodes is None else (self.explodes, *self.also)
+
+    @property
+    def is_simple(self) -> bool:
+        """Whether only its highest face explodes, if any does, and each face counts as itself."""
+        return not self.also and not self.worths and self.explodes in (None, self.die.values[-1])
+
+    def worth(self, face: int) -> int:
+        return self.worths[self.die.values.index(face)] if self.worths else face
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """The higher or the lower of two rolls."""
+
+    of: "tuple[Dice, Dice]"
+    highest: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +78,8 @@ class Dice:
     name: str
     handfuls: tuple[Handful, ...]
     plus: int
+    extremes: tuple[Extreme, ...] = ()
+    """These are added too."""
 
     def __repr__(self) -> str:
         return self.name

@@ -92,6 +92,7 @@ def compose(model: Model, options: Options, only: str | None, rounds: int | None
         body.append(Section("Simulation", [*parts, Remark("Method", [METHOD] if parts else [])]))
     warnings += [f"the simulation of {name!r} disagrees with its analysis" for name in dict.fromkeys(checked.disagreed)]
     summary = [
+        Remark("An inferred game", [model.inferred] * bool(model.inferred), "warning"),
         *overview(plays, races, z),
         Table("On one line, in one spin", LINE_ODDS, [[name, *row] for name, row in line_odds.items() if row]),
         Remark("Warnings", list(map(unplaced, warnings)), "warning"),
@@ -101,6 +102,7 @@ def compose(model: Model, options: Options, only: str | None, rounds: int | None
     sections.append(Section("How to read the figures", [Remark("", _GRADES)]))
     file, digest = next(iter(hashes.items()))
     subtitle = ", ".join([*settings(model.variant, model.params), *["changed by tuning"] * bool(model.tuned)])
+    subtitle = ", ".join(filter(None, [subtitle, "reels inferred from a log" * bool(model.inferred)]))
     stamp = f"parsheet {version('parsheet')} · {file} · SHA-256 {digest[:16]}"
     return Document(model.name, subtitle, stamp, list(filled(sections)), warnings, not checked.disagreed)
 

@@ -227,11 +227,12 @@ def settings(variant: str | None, params: Mapping[str, Value], longest: float = 
 
 def provenance(model: Model) -> dict[str, str]:
     """Where a game comes from. A tuned game is not passed off as its source's."""
+    inferred = {"Inferred": model.inferred} if model.inferred else {}
     if not model.tuned:
-        return {"Source": model.source}
+        return inferred | {"Source": model.source}
     changed = f"parsheet tune changed {', '.join(model.tuned)}."
     said = f"{changed} The figures are of the changed game" + ", not of the source's" * bool(model.source) + "."
-    return {"Tuned": said, "Source, before tuning": model.source}
+    return inferred | {"Tuned": said, "Source, before tuning": model.source}
 
 
 def counted(count: int, noun: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from parsheet.model.game import Model
 from parsheet.model.slot import Reel, Slot
-from parsheet.model.sources import Chance
+from parsheet.model.sources import Chance, Dice
 from parsheet.model.values import text
 from parsheet.report.cells import Cell, Form, stated
 from parsheet.report.document import Part, Row, Table
@@ -80,12 +80,7 @@ def _facts(model: Model) -> dict[str, str]:
     facts |= {f"table {name}": written(value) for name, value in model.tables.items()}
     facts |= {f"memory {name}": written(value) for name, value in model.memory.items()}
     for name, chance in model.chances.items():
-        dice = (
-            ""
-            if isinstance(chance, Chance)
-            else str([(each.count, each.die.outcomes, *astuple(each)[2:]) for each in chance.handfuls] + [chance.plus])
-        )
-        facts[f"chance {name}"] = _pairs(dict(chance.outcomes)) if isinstance(chance, Chance) else dice
+        facts[f"chance {name}"] = _pairs(dict(chance.outcomes)) if isinstance(chance, Chance) else _thrown(chance)
     facts |= {f"deck {name}": _pairs(dict(deck.cards)) for name, deck in model.decks.items()}
     for kind, things in (("play", model.plays), ("race", model.races), ("jackpot", model.jackpots)):
         for name, thing in things.items():
@@ -144,3 +139,8 @@ def _reordered(base: Model, variant: Model) -> Iterator[Row]:
         changed = [str(at) for at, (one, other) in pairs if (one.strip, one.weights) != (other.strip, other.weights)]
         if changed and all(each.spaced is None and not each.reels[0].independent for each in (before, after)):
             yield [f"{name}: strips or weights", "", f"changed on reel{'s' * (len(changed) > 1)} {', '.join(changed)}"]
+
+
+def _thrown(dice: Dice) -> str:
+    handfuls = [(each.count, each.die.outcomes, *astuple(each)[2:]) for each in dice.handfuls]
+    return str([*handfuls, dice.plus, *((each.highest, *map(_thrown, each.of)) for each in dice.extremes)])

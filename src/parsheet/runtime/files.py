@@ -3,8 +3,8 @@
 import io
 import os
 import shutil
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -40,6 +40,22 @@ def decode(data: bytes, shown: str) -> str:
         return data.decode(found["encoding"] or "utf-8")
     except UnicodeError:
         raise GameError("this is not a text file; save it as UTF-8", Where(shown)) from None
+
+
+@contextmanager
+def streamed(path: Path) -> Iterator[IO[str]]:
+    """For a text of any length. Its encoding is told from its start."""
+    import chardet
+
+    try:
+        with disk.current.open(path) as file:
+            found = chardet.detect(file.read(2**16), include_encodings=ENCODINGS[1:])["encoding"]
+            file.seek(0)
+            yield io.TextIOWrapper(file, found or "utf-8", newline="")
+    except UnicodeError:
+        raise GameError("this is not a text file; save it as UTF-8", Where(str(path))) from None
+    except OSError as error:
+        raise GameError(f"cannot read {path}: {cause_of(error)}") from None
 
 
 def read_text(path: Path, named_at: Where | None = None) -> str:

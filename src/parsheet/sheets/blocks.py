@@ -17,6 +17,8 @@ class Block:
     rows: tuple[int, ...]
     totals: tuple[int, ...] = ()
     title: str = ""
+    label: int | None = None
+    """A column of symbols or stops to its left, which it shares with the table that has it."""
 
     def column(self, column: int) -> list[str]:
         return [self.grid.at(row, column) for row in self.rows]

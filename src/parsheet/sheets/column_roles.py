@@ -23,6 +23,7 @@ _SPELT = {
 _REEL = r"(?:reel ?strip|reel|strip|wheel|drum|walze|rolle|rouleau|rodillo|carrete|rullo|rolo|барабан|column|col)"
 _WEIGHT = r"(?:weights?|weighting|wt|wgt|gewicht|poids|peso|virtual stops)"
 _PAY = r"(?:pays?|pay ?outs?|payoff|prizes?|awards?|wins?|credits|coins|amount|value|multiplier|gewinn|gain|premio)"
+_UNIT = r"(?:coins?|credits?|(?:total |line |base )?(?:bets?|stakes?)|line|way|units?|amount|multiplier|usd|eur|gbp)"
 _N = r"(?P<n>\d{1,3})"
 _PATTERNS: tuple[tuple[Role, str], ...] = (
     ("number", rf"{_N}(?: 0+)?"),
@@ -31,19 +32,21 @@ _PATTERNS: tuple[tuple[Role, str], ...] = (
     ("weight", rf"(?:stop )?{_WEIGHT}"),
     ("reel", rf"(?:[a-z]+ ){{0,2}}{_REEL} ?(?:no |nr |number )?{_N}(?: (?:symbols?|strip|counts?|stops))?"),
     ("reel", rf"{_N}(?:st|nd|rd|th)? {_REEL}"),
-    ("reel", rf"r ?{_N}"),
+    ("reel", rf"(?:[a-z]+ ){{0,2}}r ?{_N}"),
     ("reel", rf"{_REEL}(?: no| nr| number| index| id)?"),
     ("run", rf"(?:{_PAY} )?(?:x ?)?{_N}(?: (?:to )?\d+| or more)? ?(?:x|in a row|of a kind|oak|ok|kind|of|er|)"),
     ("run", rf"{_N} ?(?:symbols?|match(?:es)?|scatters?|{_PAY}|(?:of a kind|in a row|oak|x) {_PAY})"),
     ("run", rf"(?:{_PAY}|match|count) ?(?:for )?{_N}"),
     ("stop", r"(?:(?:reel |physical )?(?:stops?|positions?|pos)|index|idx|row|no|nr|num|id)(?: no| nr| number| id)?"),
+    ("stop", r"code|abbr|abbrev|abbreviation|key|short name"),
     ("symbol", r"(?:symbols?|sym|symbole?|s[ií]mbolo|icon)(?: names?| id| code)?|name"),
     ("count", r"(?:symbol |match )?counts?|n|run(?: length)?|length|match(?:es)?|of a kind|oak|in a row|number|qty"),
     ("count", r"quantity|how many|anzahl|scatters|(?:number|no) of (?:symbols|scatters|matches)"),
-    ("pay", rf"(?:line |scatter )?{_PAY}(?: (?:in |x )?(?:coins|credits|bet|total bet|line bet|per line|amount))?"),
+    ("count", r"(?:\w+ )?(?:visible|showing|shown|landed|anywhere|in (?:view|(?:the )?window)|on screen)"),
+    ("pay", rf"(?:line |scatter )?{_PAY}(?: (?:in |x |per |times |for 1 )?{_UNIT})*(?: x)?"),
     ("line", r"(?:pay ?|win ?)?lines?(?: no| nr| number| id)?"),
     ("total", r"(?:grand )?(?:totals?|sum|summe|gesamt)(?: (?:of )?(?:stops|symbols|weights?|count|length))?"),
-    ("kind", r"type|kind|pay type"),
+    ("kind", r"(?:pay |symbol )?(?:type|kind|role|category|class)|special|function|is (?:wild|scatter)"),
     ("combination", r"(?:winning )?(?:combination|combo|pattern|outcome|result)"),
 )
 _COMPILED = [(role, re.compile(pattern)) for role, pattern in _PATTERNS]

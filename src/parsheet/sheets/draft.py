@@ -1,6 +1,7 @@
 """Puts the tables of some spreadsheets together as one slot game, and says what it had to assume."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
@@ -9,12 +10,14 @@ from typing import TypeVar
 from parsheet.errors import GameError, suggestion
 from parsheet.model.values import Number
 from parsheet.sheets.column_roles import mentions, words
+from parsheet.sheets.numbers import is_number
 from parsheet.sheets.realignment import matched, mismatch
 from parsheet.sheets.spelling import folded, spellings, told
 from parsheet.sheets.table_kinds import Counts, LeftOut, Legend, Lines, Patterns, Pays, Prizes, Strips, Unclear, Weights
 from parsheet.sheets.tables import Table
 
 _Kind = TypeVar("_Kind")
+_NAMED = {"wild": r".*\bwild\d*\b.*|wld|wd|ww", "scatter": r".*\bscat(?:ter)?\d*\b.*|sc|sct"}
 _FEATURE = "free|feature|bonus|fg\\b|fs\\b|respin"
 
 
@@ -72,6 +75,7 @@ def assemble(tables: Sequence[Table], answers: Answers) -> Draft:
             f"{unclear.error.cause}\nor leave the table out with --skip {table.number}", unclear.error.where
         )
     done: list[str] = []
+    unread = [each for each in tables if each.unread]
     tables = _checked(
         _weighted(_respelt([each for each in tables if not isinstance(each.content, LeftOut)], done), done),
         answers,
@@ -96,6 +100,7 @@ def assemble(tables: Sequence[Table], answers: Answers) -> Draft:
     )
     _pays(draft, tables, symbols, answers)
     _window(draft, tables, answers)
+    _name_unread(draft, unread, symbols)
     for table, prizes in _of(Prizes, tables):
         name = _unique("prize", draft.prizes, "_")
         draft.prizes[name] = prizes.weights
@@ -103,12 +108,44 @@ def assemble(tables: Sequence[Table], answers: Answers) -> Draft:
     return draft
 
 
+def _name_unread(draft: Draft, tables: Sequence[Table], symbols: Sequence[str]) -> None:
+    for table in tables:
+        if not isinstance(table.content, LeftOut):
+            draft.assumed.append(f"Of table {table.number}, no use is made of {', '.join(table.unread)}.")
+        elif any(map(is_number, table.unread)) and not draft.pays and not draft.patterns:
+            cause = f"no pays were found, and the numbers of {table} were not understood: {table.content.reason}"
+            fix = (
+                f"give its columns headings such as `Symbol`, `3 of a kind`, or leave it out with --skip {table.number}"
+            )
+            raise GameError(f"{cause}; {fix}", table.where)
+        elif not set(map(folded, symbols)).isdisjoint(map(folded, table.unread)):
+            draft.assumed.append(f"Table {table.number} names symbols of the game, but was not understood.")
+
+
+def _glossed(tables: Sequence[Table]) -> dict[str, str]:
+    """For each name such as `O (owl)`, the one of its two parts that another table has."""
+    names = {folded(symbol): symbol for table in tables for symbol in _symbols(table.content)}
+    found: dict[str, str] = {}
+    for table in tables:
+        own = _symbols(table.content)
+        glosses = {each: re.fullmatch(r"(.+?) ?\((.+)\)|(.+?) [-=:] (.+)", each) for each in dict.fromkeys(own)}
+        others = names.keys() - set(map(folded, own))
+        known = {
+            e: [names[p] for p in map(folded, filter(None, m.groups())) if p in others] for e, m in glosses.items() if m
+        }
+        heads = Counter(parts[0] for parts in known.values() if parts)
+        found |= {each: parts[0] for each, parts in known.items() if parts and heads[parts[0]] == 1}
+    return found
+
+
 def _respelt(tables: Sequence[Table], done: list[str]) -> list[Table]:
     """The tables with one name for each symbol: a code gives way to its name, an odd spelling to the pay table's."""
     codes = {code: name for _, legend in _of(Legend, tables) for code, name in legend.names.items()}
     coded = [table for table in tables if _symbols(table.content) and codes.keys() >= set(_symbols(table.content))]
     done += [f"the codes in table {table.number} are replaced by their names" for table in coded]
-    tables = [_renamed(table, codes) if table in coded else table for table in tables]
+    tables = [_renamed(table, codes) if table in coded or (coded and table.kinds) else table for table in tables]
+    done += [told(glossed)] if (glossed := _glossed(tables)) else []
+    tables = [_renamed(table, glossed) for table in tables]
     listing = [content for kind in (Pays, Counts) for _, content in _of(kind, tables)]
     named: list[str] = []
     for content in listing:
@@ -131,12 +168,12 @@ def _renamed(table: Table, changes: Mapping[str, str]) -> Table:
     elif isinstance(content, Counts | Pays) and len(set(each(content.symbols))) < len(content.symbols):
         raise GameError("two rows of this table are for one symbol", table.where)
     elif isinstance(content, Counts):
-        content = Counts(dict(zip(each(content.symbols), content.symbols.values(), strict=True)))
+        content = replace(content, symbols=dict(zip(each(content.symbols), content.symbols.values(), strict=True)))
     elif isinstance(content, Pays):
         content = Pays(
             dict(zip(each(content.symbols), content.symbols.values(), strict=True)), frozenset(each(content.scatters))
         )
-    return replace(table, content=content)
+    return replace(table, content=content, kinds=tuple((changes.get(name, name), kind) for name, kind in table.kinds))
 
 
 def _weighted(tables: Sequence[Table], done: list[str]) -> list[Table]:
@@ -201,28 +238,34 @@ def _other_reels(draft: Draft, tables: Sequence[Table]) -> None:
             draft.done.append(f"table {table.number} gives the reels of the variant {name}")
 
 
-def _chosen(given: Sequence[str] | None, symbols: Sequence[str], pattern: str, option: str) -> list[str]:
-    """The symbols that the user names, or else those whose names say so."""
+def _chosen(given: Sequence[str] | None, tables: Sequence[Table], symbols: Sequence[str], kind: str) -> list[str]:
+    """The symbols that the user names, or else those of which a table or their names say so."""
     if given is None:
-        return [symbol for symbol in symbols if re.fullmatch(pattern, words(symbol))]
+        typed = {folded(name) for table in tables for name, each in table.kinds if each == kind}
+        return [each for each in symbols if folded(each) in typed or re.fullmatch(_NAMED[kind], words(each))]
     changes = spellings(given, symbols)
     names = [changes.get(name, name) for name in given if name in symbols or name.lower() != "none"]
     for name in names:
         if name not in symbols:
-            raise GameError(f"{option} {name}: that is on no reel{suggestion(name, symbols)}")
+            raise GameError(f"--{kind} {name}: that is on no reel{suggestion(name, symbols)}")
     return names
 
 
 def _pays(draft: Draft, tables: Sequence[Table], symbols: Sequence[str], answers: Answers) -> None:
-    draft.wilds = _chosen(answers.wilds, symbols, r".*\bwild\d*\b.*|wld|wd|ww", "--wild")
-    scatters = _chosen(answers.scatters, symbols, r".*\bscat(?:ter)?\d*\b.*|sc|sct", "--scatter")
+    draft.wilds = _chosen(answers.wilds, tables, symbols, "wild")
+    scatters = _chosen(answers.scatters, tables, symbols, "scatter")
     given: dict[tuple[str, str], Table] = {}
     for table, pays in _of(Pays, tables):
         titled = next((kind for kind in ("ways", "cluster") if mentions(table.name, kind)), "line")
         for symbol, row in pays.symbols.items():
             scatter = symbol in scatters or symbol in pays.scatters
-            if symbol == "Scatter" and symbol not in symbols and len(scatters) == 1:
-                symbol = scatters[0]
+            meant = (
+                scatters
+                if len(scatters) == 1
+                else [e for e in symbols if mentions(table.name, re.escape(words(e)) + "s?\\b")]
+            )
+            if symbol == "Scatter" and symbol not in symbols and len(meant) == 1:
+                symbol, scatter = meant[0], True
             _must_show(draft, symbol, symbols, table)
             key = f"{'scatter' if scatter else answers.pays or titled}_pays"
             first = given.setdefault((key, symbol), table)
@@ -283,8 +326,14 @@ def _window(draft: Draft, tables: Sequence[Table], answers: Answers) -> None:
     if found and any(len(line) != reels for line in draft.lines):
         raise GameError(f"these paylines are not all for {reels} reels", found[0][0].where)
     lowest = max(map(max, draft.lines), default=1)
+    lowest = max(lowest, found[0][1].height) if found else lowest
+    weighed = isinstance(draft.reels, Counts) and draft.reels.are_weights
     stepper = reels <= 3 and not draft.lines and draft.pays.keys() <= {"line_pays"}
     draft.rows = answers.rows or (1 if stepper else max(3, lowest))
+    if weighed and draft.rows > 1:
+        raise GameError(
+            "weights that are not whole say what one row shows, and no more; list the strips, or give --rows 1"
+        )
     if answers.rows is None:
         draft.assumed.append(f"The window is {draft.rows} row{'s' * (draft.rows > 1)} high (--rows).")
     if not draft.lines and draft.rows > 1 and (draft.patterns or "line_pays" in draft.pays):

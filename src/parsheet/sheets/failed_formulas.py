@@ -23,24 +23,35 @@ def faults(data: bytes) -> Iterator[tuple[str, int, int, str]]:
             for part in book.infolist():
                 if not re.fullmatch(r"content\.xml|xl/worksheets/[^/]+\.xml", part.filename):
                     continue
-                if _SUSPECT.search(xml := book.read(part)):
-                    is_ods = part.filename == "content.xml"
-                    yield from _in_ods(fromstring(xml)) if is_ods else _in_xlsx(book, part.filename, fromstring(xml))
+                xml = book.read(part)
+                if part.filename == "content.xml":
+                    yield from _in_ods(fromstring(xml)) if _SUSPECT.search(xml) else ()
+                elif (is_unworked := _is_unworked(book, xml)) or _SUSPECT.search(xml):
+                    yield from _in_xlsx(book, part.filename, fromstring(xml), is_unworked)
     except (*BROKEN_ZIP, ParseError, LookupError):
         return  # An xls file, or a workbook laid out as no spreadsheet does.
+
+
+def _is_unworked(book: zipfile.ZipFile, sheet: bytes) -> bool:
+    """A program that writes formulas saves 0 for each, and asks for them to be worked out when the file is opened."""
+    saved = set(re.findall(rb"(?:</f>|<f\b[^>]*/>)\s*<v>([^<]*)</v>", sheet))
+    return saved == {b"0"} and bool(re.search(rb"""fullCalcOnLoad=["'](?:1|true)""", book.read("xl/workbook.xml")))
 
 
 def _attribute(element: Element, name: str, default: str = "") -> str:
     return next((value for key, value in element.attrib.items() if key.rpartition("}")[2] == name), default)
 
 
-def _in_xlsx(book: zipfile.ZipFile, part: str, sheet: Element) -> Iterator[tuple[str, int, int, str]]:
+def _in_xlsx(
+    book: zipfile.ZipFile, part: str, sheet: Element, is_unworked: bool
+) -> Iterator[tuple[str, int, int, str]]:
     links = fromstring(book.read("xl/_rels/workbook.xml.rels"))
     ids = [link.get("Id") for link in links if link.get("Target", "").endswith(part.removeprefix("xl/"))]
     sheets = fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     name = next((each.get("name", "") for each in sheets if _attribute(each, "id") in ids), "")
     for cell in sheet.iterfind(".//{*}c"):
         value, place = cell.findtext("{*}v"), re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", ""))
+        value = "" if is_unworked and cell.find("{*}f") is not None else value
         unsaved = not value and cell.find("{*}f") is not None and cell.get("t") != "str"
         if place and (unsaved or cell.get("t") == "e"):
             yield name, int(place[2]) - 1, column_of(place[1]), value or UNSAVED

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from math import isfinite
 
 from parsheet.errors import GameError, Where
+from parsheet.sheets.column_roles import heading, is_prose
+from parsheet.sheets.listed_strips import taken_lists
 from parsheet.sheets.size_limit import MAX_CELLS, check_extent, too_many_cells
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200e\u200f\u2060\u00ad\x1a"))
@@ -109,6 +111,7 @@ def workbook_grids(data: bytes, file: str) -> list[Grid]:
                 raise too_many_cells(Where(file))
             filled = _filled(map(_cell_text, row) for row in sheet.to_python())
             rows = {top + at: {left + column: text for column, text in row.items()} for at, row in filled.items()}
+            _fill_merged(rows, sheet.merged_cell_ranges or ())
             grids.append(Grid(file, rows, about.name or "?", hidden=about.visible != calamine.SheetVisibleEnum.Visible))
     except calamine.PasswordError:
         raise GameError("the workbook has a password; save a copy without one", Where(file)) from None
@@ -121,6 +124,18 @@ def workbook_grids(data: bytes, file: str) -> list[Grid]:
         replace(grid, rows={row: dict(sorted(cells.items())) for row, cells in sorted(grid.rows.items())})
         for grid in grids
     ]
+
+
+def _fill_merged(rows: dict[int, dict[int, str]], ranges: Iterable[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A number holds in all the cells that it spans, and so does a symbol that runs down a column. A title does not."""
+    last = max(rows, default=0), max(map(max, rows.values()), default=0)
+    for (top, left), (bottom, right) in ranges:
+        text, is_below = rows.get(top, {}).get(left, ""), left in rows.get(top - 1, ())
+        if isinstance(text, Stored) or (
+            text and left == right and is_below and not heading(text).role and not is_prose(text)
+        ):
+            for row in range(top, min(bottom, last[0] + 100) + 1):
+                rows.setdefault(row, {}).update(dict.fromkeys(range(left, min(right, last[1]) + 1), text))
 
 
 def _cell_text(value: object) -> str:
@@ -143,6 +158,16 @@ def text_grid(text: str, file: str) -> Grid:
     lines = ["" if line.startswith("```") else line for line in re.split(r"\r*\n|\r", text)]
     if re.match(r"\s*(<\?xml|<!doctype|<html|<table|%PDF)", text, re.IGNORECASE):
         raise GameError("this is a web page, XML or PDF; open it in a spreadsheet and save it as xlsx", Where(file))
+    lists = list(taken_lists(lines))
+    grid = _parted(lines, file)
+    rows, starts = dict(grid.rows), list(grid.lines)
+    for line, cells in lists:
+        rows |= {len(starts): dict(enumerate(map(_plain, cells)))} if cells else {}
+        starts.append(line)
+    return replace(grid, rows=rows, lines=starts) if lists else grid
+
+
+def _parted(lines: list[str], file: str) -> Grid:
     if any("|" in line and _RULE.fullmatch(line) for line in lines) or sum(line[:1] == "|" for line in lines) > 1:
         return _markdown(lines, file)
     separator = separator_of(lines)
@@ -177,7 +202,7 @@ def separator_of(lines: list[str]) -> str:
 def _spaced(lines: list[str], file: str) -> Grid:
     """Columns lined up with spaces. Each cell goes to the column of the fullest line that it stands under."""
     wide = sum("  " in line.strip() for line in lines) * 2 > sum(bool(line.strip()) for line in lines)
-    word = re.compile(r"\S+(?: \S+)*" if wide else r"(?i:reel) \d+\b|\S+")
+    word = re.compile(r"\S+(?: \S+)*" if wide else r"(?i:reel(?: no\.?| nr\.?)?) (?:# ?)?\d+\b|\S+")
     found = [list(word.finditer(line)) for line in lines]
     widths = [len(row) for row in found if len(row) > 1]
     usual = max(widths, key=widths.count, default=1)

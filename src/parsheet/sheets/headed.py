@@ -10,9 +10,10 @@ from parsheet.sheets.column_roles import heading, mentions
 from parsheet.sheets.numbers import NOTHING, is_number, readings
 from parsheet.sheets.reading import Reading
 from parsheet.sheets.strips import read_strips
-from parsheet.sheets.table_kinds import Content, LeftOut, Legend, Strips
+from parsheet.sheets.table_kinds import Content, Kinds, LeftOut, Legend, Strips
 
 _WORKED_OUT = "probabilit|combinations|combos|hits|hit (?:rate|freq)|contribution|returns?$|odds"
+_ANYWHERE = "scatter|visible|anywhere|in view"
 _COUNTS, _PAYS, LINES = "count|distribution|frequenc", r"pay(?! ?line)|award|prize", "(?:pay ?|win ?)?lines"
 
 
@@ -35,7 +36,7 @@ def _label(reading: Reading, data: Sequence[int]) -> int | None:
     before = [
         column for column in reversed(block.headings) if column < min(data) and column not in block.having("kind")
     ]
-    return next(iter(named or sorted(before, key=lambda column: reading.is_numeric([column]))), None)
+    return next(iter(named or sorted(before, key=lambda column: reading.is_numeric([column]))), block.label)
 
 
 def read_headed(reading: Reading) -> Content:
@@ -53,19 +54,27 @@ def read_headed(reading: Reading) -> Content:
     symbol, pay, count, weight = (_first(block, role) for role in ("symbol", "pay", "count", "weight"))
     if symbol is not None and (reel := _first(block, "reel")) is not None:
         return reels.read_listed(reading, reel, symbol)
+    if symbol is None and pay is None:
+        return reels.read_lines(reading, block.columns[-1:], None)
     if pay is None:
         assert symbol is not None
+        if block.having("kind") and not block.having("stop", "weight"):
+            return Kinds()
         return _one_reel(reading, symbol)
     if len(block.having("pay")) > 1:
         names = " and ".join(repr(block.name(column)) for column in block.having("pay"))
         raise block.error(f"{names} could each be the pay; rename all but one")
     label = _first(block, "symbol", "combination")
     reading.check_edges(sorted(each for each in (label, pay, count, weight, _first(block, "kind")) if each is not None))
-    if count is not None and (label is not None or mentions(f"{block.name(count)} {block.title}", "scatter")):
+    if count is not None and (label is not None or mentions(f"{block.name(count)} {block.title}", _ANYWHERE)):
         return pays.read_long(reading, label, count, pay)
     if weight is not None:
         return pays.read_prizes(reading, pay, weight)
-    return LeftOut("its pays name no symbol") if label is None else pays.read_combinations(reading, label, pay)
+    return (
+        LeftOut("its pays name no symbol", is_unread=True)
+        if label is None
+        else pays.read_combinations(reading, label, pay)
+    )
 
 
 def _one_reel(reading: Reading, symbol: int) -> Content:
@@ -124,7 +133,7 @@ def _by_run(reading: Reading, columns: Sequence[int]) -> Content:
     if block.totals and not reading.kind:
         reading.doubt("this is taken for a pay table, though it has a Total row")
     if (label := _label(reading, columns)) is None:
-        return LeftOut("its rows name no symbols")
+        return LeftOut("its rows name no symbols", is_unread=True)
     reading.check_edges(sorted([label, *columns, *block.having("kind")]))
     return pays.read_wide(reading, {column: block.headings[column].number or 0 for column in sorted(columns)}, label)
 
@@ -147,6 +156,7 @@ def _by_reel(reading: Reading, columns: Sequence[int]) -> Content:
     label = _label(reading, columns)
     others = [c for c in block.headings if c not in (*columns, *weights) and (c == label or c < min(columns))]
     indexes = [c for c in block.having("stop") if reading.is_numeric([c])]
+    others += [label] if label is not None and label == block.label else []
     indexes += [c for c in others if reels.is_index(block.column(c))]
     index = max(indexes, key=lambda column: sum(map(bool, block.column(column))), default=None)
     kind = "strips" if weights else _kind(reading, columns, label, index)
@@ -171,7 +181,7 @@ def _kind(reading: Reading, columns: Sequence[int], label: int | None, index: in
     cells = [text for column in columns for text in block.column(column) if text.lower() not in NOTHING]
     called = reading.called(weights="weight", lines=LINES, counts=_COUNTS, strips="strip")
     if label is not None and label != index and label not in block.having("stop"):
-        shares = all(max(readings(each).values(), default=0) < 1 for each in cells)
+        shares = called != "weights" and all(max(readings(each).values(), default=0) < 1 for each in cells)
         return "shares" if cells and (shares or mentions(block.title, _WORKED_OUT + "|window|visible")) else "counts"
     if not all(map(is_number, cells)):
         return "weights" if called == "weights" else "strips"

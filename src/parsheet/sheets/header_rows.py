@@ -1,5 +1,6 @@
 """Tells a row of headings from a row of data."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -57,8 +58,15 @@ def names_columns(grid: Grid, row: int, columns: range) -> bool:
     if "pay" in roles:
         return any(role in roles for role in ("symbol", "count", "weight", "combination"))
     if "symbol" in roles:
-        return any(role in roles for role in ("reel", "weight", "stop"))
+        return any(role in roles for role in ("reel", "weight", "stop", "kind"))
+    if roles[0] == "line" and len(roles) == 2:
+        return is_payline(grid.at(row + 1, columns[-1]))
     return numbered == ["reel"] and set(roles) <= {"reel", "stop", "weight"} and len(roles) > 1
+
+
+def is_payline(text: str) -> bool:
+    """Whether a cell has a row for each of several reels, such as `1-2-3`."""
+    return bool(re.fullmatch(r"[\[({]?(?:(?:\d|top|middle|bottom|[tmb])[ ,;/|>-]*){3,}[\])}]?", text.lower()))
 
 
 def _stands_out(grid: Grid, row: int, columns: range) -> bool:
@@ -95,7 +103,8 @@ def numbers_columns(grid: Grid, row: int, columns: range) -> bool:
     """Bare numbers in order head a table of reels or of pays, unless they are the first row of one."""
     found = [heading(text) for column in columns if (text := grid.at(row, column))]
     numbers = [each.number for each in found if each.role == "number" and each.number is not None]
-    if len(numbers) < 2 or numbers not in (sorted(numbers), sorted(numbers, reverse=True)):
+    is_one_run = len(found) == 2 and found[0].role == "symbol" and not grid.turned and numbers > [1]
+    if (len(numbers) < 2 and not is_one_run) or numbers not in (sorted(numbers), sorted(numbers, reverse=True)):
         return False
     corner = found[0].role
     if max(numbers) > _LONGEST_RUN or (corner == "count" and not grid.turned and not all(each.role for each in found)):

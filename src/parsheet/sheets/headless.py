@@ -19,6 +19,8 @@ _MOST_REELS = 9
 def read_headless(reading: Reading) -> Content:
     """A table with no headings that we know."""
     block = reading.block
+    if reading.kind in (None, "lines") and (line := reels.read_drawn_line(reading)):
+        return line
     if len(block.rows) > 1 and is_total(block.grid.at(block.rows[-1], block.columns[0])):
         block = reading.block = replace(block, rows=block.rows[:-1], totals=block.rows[-1:])
     first, *rest = block.columns
@@ -37,7 +39,7 @@ def read_headless(reading: Reading) -> Content:
     )
     if figures and reading.kind != "strips" and not all(is_number(each) or not each for each in top[1:]):
         if not reels.is_index(below.block.column(first)) or len({each.rstrip("0123456789") for each in top[1:]}) > 1:
-            return LeftOut("its headings are not those of reels or pays")
+            return LeftOut("its headings are not those of reels or pays", is_unread=True)
     elif figures and reading.kind != "strips" and len(labels) * 2 > len(block.rows):
         if len(set(labels)) < len(labels) and len(rest) == 2:
             runs = [c for c in rest if all(0 < (whole(each) or 0) <= _MOST_REELS for each in block.column(c))]
@@ -46,7 +48,7 @@ def read_headless(reading: Reading) -> Content:
         if len(rest) > 2 or reading.kind:
             return read_as(reading, pays_or_counts(reading, rest), rest, first, None)
         if len(set(labels)) == len(labels):
-            return LeftOut("it has no headings")
+            return LeftOut("it has no headings", is_unread=True)
     return _bare_strips(reading)
 
 
@@ -59,7 +61,7 @@ def _bare_strips(reading: Reading) -> Content:
     indexed = [each for each in (block, turned) if len(each.columns) > 1 and _has_index(each)]
     numbers = len(max(indexed, key=lambda each: len(each.rows)).rows) if indexed else 0
     if not reading.kind and (len(set(cells)) - numbers) * 4 > (len(cells) - numbers) * 3:
-        return LeftOut("it is neither reels nor pays")
+        return LeftOut("it is neither reels nor pays", is_unread=True)
     ways = [each for each in (block, turned) if len(each.columns) - (each in indexed) <= _MOST_REELS < len(each.rows)]
     if not ways and len(indexed) != 1:
         fix = "put `Reel 1`, `Reel 2`, ... at the head of each"

@@ -4,6 +4,7 @@ A row of known headings starts a table, which runs down for as long as its rows 
 turned sheet finds tables whose headings run down the side. What is left falls into blocks of touching cells.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from parsheet.sheets.column_roles import heading, is_prose, is_total
 from parsheet.sheets.grids import Grid
 from parsheet.sheets.header_rows import LABELS, names_columns, numbers_columns, segments
 from parsheet.sheets.numbers import NOTHING, is_number, whole
+from parsheet.sheets.reels import is_drawing
 
 
 def find_blocks(grid: Grid) -> list[Block]:
@@ -30,7 +32,28 @@ def find_blocks(grid: Grid) -> list[Block]:
         blocks.append(block)
         left = left.without(block.rows, block.columns)
     blocks.sort(key=lambda block: block.corners)
-    return [replace(block, title=_title(grid, left, block)) for block in blocks]
+    titles = [" ".join(filter(None, (_title(grid, left, each), _prefix(each)))) for each in blocks]
+    return [replace(_sharing(blocks, each), title=title) for each, title in zip(blocks, titles, strict=True)]
+
+
+def _prefix(block: Block) -> str:
+    """The words with which each heading of its reels begins, such as `Free` in `Free Reel 1`."""
+    found = {re.sub(r"(?i)[\W_]*(?:reel\w*|strip|r)[\W_]*\d+.*", "", block.name(each)) for each in block.having("reel")}
+    return found.pop() if len(found) == 1 < len(block.having("reel")) else ""
+
+
+def _sharing(blocks: list[Block], block: Block) -> Block:
+    """With the symbols or the stops of a table on its left, if it has no column of its own for them."""
+    if not block.header or any(each.number is None for each in block.headings.values()):
+        return block
+    wanted = "symbol" if all(is_number(e) or e in NOTHING for c in block.columns for e in block.column(c)) else "stop"
+    for each in reversed(blocks):
+        is_beside = (each.header, each.grid.turned) == (block.header, block.grid.turned)
+        labels = [at for at in each.having(wanted) if at < block.columns[0]]
+        if is_beside and labels and set(each.rows) >= set(block.rows):
+            cells = {row: {labels[0]: each.grid.at(row, labels[0])} | block.grid.rows[row] for row in block.rows}
+            return replace(block, grid=replace(block.grid, rows=block.grid.rows | cells), label=labels[0])
+    return block
 
 
 def _below(grid: Grid, top: int, columns: range) -> Block | None:
@@ -168,6 +191,9 @@ def _rejoined(grid: Grid, bands: list[list[int]]) -> list[list[int]]:
         symbols = {text for row in many for text in grid.rows[row].values()}
         cells = [text for row in few for text in grid.rows[row].values() if not is_number(text)]
         stray = len(few) < 10 and len(cells) > 1 and sum(text in symbols for text in cells) * 4 > len(cells) * 3
+        stray = stray and not is_drawing(
+            {text for row in band if len(grid.rows[row]) > 1 for text in grid.rows[row].values()}
+        )
         joined = [*joined[:-1], joined[-1] + band] if stray else [*joined, band]
     return joined
 

@@ -17,10 +17,16 @@ from parsheet.sheets.numbers import decimal_mark, is_number, readings
 
 MAX_BYTES = 200_000_000
 _HEAD = 60
-_FILLER = r"(?:total|amount|amt|credits?|coins?|cents?|round|in|usd|eur|gbp)"
-_PAID = re.compile(rf"(?:{_FILLER} )*(?:wins?|won|winnings|paid|pays?|pay ?outs?|prize|award|coin out)(?: {_FILLER})*")
-_STAKED = re.compile(rf"(?:{_FILLER} )*(?:stakes?|staked|bets?|wagers?|wagered|coin in)(?: {_FILLER})*")
-_SUMMARY = re.compile(r"(?:grand |sub)?(?:totals?|sum|average|mean)\b.{0,12}", re.IGNORECASE)
+_FILLER = r"(?:total|amount|amt|size|value|credits?|coins?|cents?|round|in|usd|eur|gbp)"
+PAID = re.compile(rf"(?:{_FILLER} )*(?:wins?|won|winnings|paid|pays?|pay ?outs?|prize|award|coin out)(?: {_FILLER})*")
+STAKED = re.compile(rf"(?:{_FILLER} )*(?:stakes?|staked|bets?|wagers?|wagered|coin in)(?: {_FILLER})*")
+_MAYBE_STAKED = re.compile(
+    r"(?!.*\b(?:id|no|number|time|type|lines?)\b).*\b(?:bet|stake|wager|price|cost|risk|spen[dt]|debit|charge).*"
+)
+_HARMLESS = re.compile(
+    r".*(?:round|spin|game|\bid\b|\bno\b|number|index|time|date|balance|credit|bank|net|profit|reel|session).*|"
+)
+SUMMARY = re.compile(r"(?:grand |sub)?(?:totals?|sum|average|mean)\b.{0,12}", re.IGNORECASE)
 _Row: TypeAlias = tuple[Where, Sequence[str]]
 
 
@@ -58,7 +64,7 @@ def read_log(file: str, paid: str | None = None, staked: str | None = None, deci
                 raise GameError(cause, where)
             row = [*row, *[""] * (width - len(row))]
         key = ("" if staked_at is None else row[staked_at], row[paid_at])
-        if any(map(_SUMMARY.fullmatch, row[:2])) or (key not in places and list(map(tidied, key)) in no_round):
+        if any(map(SUMMARY.fullmatch, row[:2])) or (key not in places and list(map(tidied, key)) in no_round):
             skipped += [where] if any(map(tidied, row)) else []
             continue
         places.setdefault(key, where)
@@ -81,6 +87,16 @@ def read_log(file: str, paid: str | None = None, staked: str | None = None, deci
     warnings = [f"{skipped[0]}: this row is not taken for a round; {len(skipped):,} in all are not"] if skipped else []
     if blank := [places[key] for key in seen if not cells[key[1]]]:
         warnings.append(f"{blank[0]}: a round with no win written is taken to have paid 0")
+    if staked is None and staked_at is not None and not STAKED.fullmatch(heading_words(header[staked_at])):
+        warnings.append(f"the column {header[staked_at]!r} is taken for the stake; --staked-column names another")
+    numeric = (at for at in range(width) if any(len(row) > at and is_number(row[at]) for _, row in head[first:]))
+    if unused := [
+        repr(header[at])
+        for at in numeric
+        if at not in (paid_at, staked_at) and not _HARMLESS.fullmatch(heading_words(header[at]))
+    ]:
+        hint = "; if one is the stake, name it with --staked-column" * (staked_at is None)
+        warnings.append(f"no use is made of the column {' or '.join(unused)}{hint}")
     if staked_at is None and all(each.paid for each in entries):
         warnings.append("no round in the log paid 0; rounds that are left out or blank are not counted")
     return Log(entries, warnings)
@@ -103,7 +119,7 @@ def _rows(file: str) -> tuple[Iterator[_Row], str]:
         named = [
             e
             for e in grids
-            if any(_PAID.fullmatch(_plain(c)) for r in islice(e.rows.values(), _HEAD) for c in r.values())
+            if any(PAID.fullmatch(heading_words(c)) for r in islice(e.rows.values(), _HEAD) for c in r.values())
         ]
         if len(grids := named or grids) != 1:
             sheets = ", ".join(each.sheet for each in grids) or "none"
@@ -130,7 +146,7 @@ def _streamed(text: str, separator: str, file: str) -> Iterator[_Row]:
         raise GameError(f"not valid CSV: {error}", Where(file, reader.line_num)) from None
 
 
-def _plain(heading: str) -> str:
+def heading_words(heading: str) -> str:
     """`TotalWin`, `total_win` and `Total win ($)` are all `total win`."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|\(.*\)", " ", heading).lower()))
 
@@ -142,10 +158,10 @@ def _columns(
 
     def matching(row: list[str], name: str | None, usual: re.Pattern[str]) -> list[int]:
         if name is None:
-            return [at for at, cell in enumerate(row) if usual.fullmatch(_plain(cell))]
+            return [at for at, cell in enumerate(row) if usual.fullmatch(heading_words(cell))]
         return [at for at, cell in enumerate(row) if cell.casefold() == tidied(name).casefold()]
 
-    headers = [at for at, (_, row) in enumerate(head) if matching(row, paid, _PAID) and not any(map(is_number, row))]
+    headers = [at for at, (_, row) in enumerate(head) if matching(row, paid, PAID) and not any(map(is_number, row))]
     if not headers:
         filled = [(at, row) for at, (_, row) in enumerate(head) if any(row)]
         if not filled:
@@ -157,7 +173,9 @@ def _columns(
         raise GameError(f"no column is headed {f'{paid!r}' if paid else 'as what a round paid'}{advice}", Where(file))
     at = max(headers, key=lambda at: sum(map(bool, head[at][1])))
     where, header = head[at]
-    wins, stakes = matching(header, paid, _PAID), matching(header, staked, _STAKED)
+    wins, stakes = matching(header, paid, PAID), matching(header, staked, STAKED)
+    if not stakes and staked is None:
+        stakes = [at for at in matching(header, None, _MAYBE_STAKED) if at not in wins]
     for found, option in ((wins, "--paid-column"), (stakes, "--staked-column")):
         if len(found) > 1:
             names = [repr(header[each]) for each in found]

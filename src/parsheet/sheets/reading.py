@@ -16,6 +16,9 @@ from parsheet.sheets.numbers import NOTHING, decimal_mark, is_number, readings, 
 _FAULT = re.compile(
     r"#(?:REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|FORMULA!|#{2,})|Err:\d+|\d{4}-\d\d-\d\d.*|\d\d?-[A-Z][a-z]{2}"
 )
+_HARMLESS = (
+    "total|sum|id$|no$|stop|pos|index|name|desc|note|comment|remark|prob|hits?|odds|freq|return|rtp|contrib|comb"
+)
 
 
 @dataclass
@@ -29,6 +32,8 @@ class Reading:
     """How the table was read."""
     doubts: list[str] = field(default_factory=list)
     """What was taken one way and might be meant another."""
+    unused: list[str] = field(default_factory=list)
+    """The headings of the columns that were not understood, and might matter."""
     _doubted_lookup: bool = False
     _noted_mark: bool = False
 
@@ -99,10 +104,13 @@ class Reading:
     def check_edges(self, used: Iterable[int]) -> None:
         """Says which columns and empty rows were passed over, and refuses a row that spills out of the table."""
         block, used = self.block, list(used)
-        if unused := [block.name(c) for c in block.headings if c not in used and block.name(c)]:
+        if unused := [
+            block.name(c) for c in block.headings if c not in used and block.name(c) and c not in block.having("kind")
+        ]:
             self.notes.append(f"not used: {', '.join(unused)}")
+            self.unused += [each for each in unused if not mentions(each, _HARMLESS)]
         held = {text for column in used for text in block.column(column)} - {""}
-        for column in range(min(used), block.columns.stop + 1):
+        for column in range(max(min(used), block.columns[0]), block.columns.stop + 1):
             if column in used or any(block.grid.at(row, column) for row in block.header) or not block.header:
                 continue
             for row, text in zip(block.rows, block.column(column), strict=True):

@@ -1,14 +1,17 @@
 """Reads tables of figures for each reel: weights, counts and paylines."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from parsheet.model.values import Number
-from parsheet.sheets.column_roles import heading
+from parsheet.model.values import Number, whole_weights
+from parsheet.sheets.column_roles import heading, mentions
 from parsheet.sheets.numbers import NOTHING, readings, whole
 from parsheet.sheets.reading import Reading
 from parsheet.sheets.table_kinds import Counts, Lines, Strips, Weights
+
+_UNMARKED = {*NOTHING, ".", "0", "_", "o", "\u00b7", "\u25a1", "\u25cb", "\u2b1c"}
 
 
 def is_index(cells: Sequence[str]) -> bool:
@@ -104,6 +107,8 @@ def check_totals(
 def read_counts(reading: Reading, reels: Sequence[int], label: int) -> Counts:
     block = reading.block
     rows = [row for row in block.rows if any(block.grid.at(row, column) for column in reels)]
+    if reading.called(weights="weight") and (weighed := _weighed(reading, rows, reels, label)):
+        return weighed
     counts = {row: tuple(reading.count(row, column, "a count") for column in reels) for row in rows}
     if len(rows) > 2 and all(sum(reel) == 2 * reel[-1] for reel in zip(*counts.values(), strict=True)):
         if not block.grid.at(rows[-1], label):
@@ -127,12 +132,49 @@ def read_counts(reading: Reading, reels: Sequence[int], label: int) -> Counts:
     return found
 
 
+def _weighed(reading: Reading, rows: list[int], reels: Sequence[int], label: int) -> Counts | None:
+    """Weights that are not all whole, as whole ones in the same proportions."""
+    columns = [[reading.number(row, column, "a weight") or 0 for row in rows] for column in reels]
+    names = [reading.label(row, label) for row in rows]
+    if all(isinstance(each, int) for column in columns for each in column) or len(set(names)) < len(names):
+        return None
+    if not all(map(any, columns)):
+        raise reading.block.error(f"reel {list(map(any, columns)).index(False) + 1} is empty")
+    check_totals(reading, {}, "", reels, columns)
+    reading.notes.append("each reel's weights are made whole, in the same proportions")
+    return Counts(dict(zip(names, zip(*map(whole_weights, columns), strict=True), strict=True)), are_weights=True)
+
+
+def is_drawing(cells: set[str]) -> bool:
+    return len(cells) == 2 and not _UNMARKED.isdisjoint(map(str.lower, cells))
+
+
+def read_drawn_line(reading: Reading) -> Lines | None:
+    """A payline drawn as a grid, in which each column has one cell that is marked."""
+    block = reading.block
+    columns = [[each.lower() for each in block.column(column)] for column in block.columns]
+    marks = {cell for column in columns for cell in column}
+    marked = [mark for mark in sorted(marks - _UNMARKED) if all(column.count(mark) == 1 for column in columns)]
+    if (
+        len(columns) < 3
+        or len(marks) > 2
+        or len(marked) != 1
+        or not (marks & _UNMARKED or mentions(block.title, "(?:pay ?)?line"))
+    ):
+        return None
+    if marks - {""} == set(marked):
+        raise block.error(
+            "this payline's empty rows cannot be told from the space around it; put a dot in each empty cell"
+        )
+    return Lines((tuple(column.index(marked[0]) + 1 for column in columns),), height=len(block.rows))
+
+
 def read_lines(reading: Reading, reels: Sequence[int], index: int | None) -> Lines:
     block = reading.block
     lines = []
     for row in in_order(reading, block.rows, index) if index is not None else block.rows:
         cells = [block.grid.at(row, column) for column in reels]
-        cells = [each for each in cells[0] if each not in " ,-[]"] if len(reels) == 1 else cells
+        cells = re.findall(r"(?i)top|middle|bottom|[^ ,;/|>\-\[\](){}]", cells[0]) if len(reels) == 1 else cells
         named = {"top": 1, "middle": 2, "bottom": 3, "t": 1, "m": 2, "b": 3}
         line = [named.get(cell.lower(), whole(cell)) for cell in cells]
         if None in line:

@@ -11,6 +11,7 @@ from parsheet.sheets.spelling import folded
 from parsheet.sheets.table_kinds import Strips
 
 _PADDING = NOTHING | {"-1", "0"}
+_DASHES = {"-", "--", "---", "\u2013", "\u2014"}
 
 
 def read_strips(reading: Reading, reels: Sequence[int], weights: Sequence[int], index: int | None) -> Strips:
@@ -79,6 +80,10 @@ def _padding(reading: Reading, columns: list[list[str]], rows: list[int], reels:
         among.add("0")  # The reels are padded with something else.
         del after["0"]
     full = any(cells[-1].lower() not in _PADDING for cells in columns)
+    if not full and (last := {cells[-1] for cells in columns}) <= _DASHES:
+        among |= last  # The longest reel has no padding.
+        reading.notes.append(f"{min(last)!r} is a blank stop")
+        after = Counter({mark: most for mark, most in after.items() if mark not in last})
     for mark, most in after.items():
         column = next(c for c, cells in zip(reels, columns, strict=True) if mark in map(str.lower, cells))
         if mark in ("", "-1"):

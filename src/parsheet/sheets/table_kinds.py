@@ -1,7 +1,7 @@
 """What a table can turn out to be."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from parsheet.errors import GameError
@@ -37,6 +37,8 @@ class Weights:
 @dataclass(frozen=True)
 class Counts:
     symbols: Mapping[str, tuple[int, ...]]
+    are_weights: bool = False
+    """Whether only their proportions were given, which say nothing of a window of several rows."""
 
     @property
     def lengths(self) -> list[int]:
@@ -70,6 +72,8 @@ class Patterns:
 class Lines:
     rows: tuple[tuple[int, ...], ...]
     """Rows count from 1, at the top."""
+    height: int = field(default=0, compare=False)
+    """Of the grids, if they were drawn."""
 
     def __str__(self) -> str:
         return f"paylines: {len(self.rows)}"
@@ -92,8 +96,18 @@ class Legend:
 
 
 @dataclass(frozen=True)
+class Kinds:
+    """A table that only says which symbols are wild or scatters."""
+
+    def __str__(self) -> str:
+        return "the symbols' types"
+
+
+@dataclass(frozen=True)
 class LeftOut:
     reason: str
+    is_unread: bool = False
+    """Whether it was not understood, and so might matter."""
 
     def __str__(self) -> str:
         return f"left out: {self.reason}"
@@ -110,4 +124,4 @@ class Unclear:
         return "unclear"
 
 
-Content: TypeAlias = Strips | Weights | Counts | Pays | Patterns | Lines | Prizes | Legend | LeftOut | Unclear
+Content: TypeAlias = Strips | Weights | Counts | Pays | Patterns | Lines | Prizes | Legend | Kinds | LeftOut | Unclear

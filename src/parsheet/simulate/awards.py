@@ -73,6 +73,7 @@ def _items(value: Value, key: Value = UNBOUNDED) -> Iterable[Value]:
         return value.values() if isinstance(value, Table) else value
     if isinstance(value, Dice):
         most = value.plus + sum(each.sign * each.count * max(each.die.values) for each in value.handfuls)
+        most += sum(max(list(_items(roll))[1] for roll in each.of) for each in value.extremes)
         return value.plus, most, UNBOUNDED
     if isinstance(value, Chance):
         return value.values

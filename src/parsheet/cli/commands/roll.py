@@ -1,38 +1,42 @@
 """`parsheet roll`."""
 
 import argparse
+import re
+from itertools import accumulate, pairwise
 
 from parsheet.cli import options, status, terminal
-from parsheet.results import FORMAT, plain
+from parsheet.results import FORMAT
 
 ORDER = 60
 
 
 def register(subparsers: options.Subparsers) -> None:
-    parser = options.add_command(subparsers, "roll", run, "show the distribution of a dice expression")
-    parser.add_argument("dice", metavar="DICE", nargs="+", help="such as 2d6, 4d6kh3, d20+5, 3d6!, 2d6r1 or 4dF")
+    parser = options.add_command(subparsers, "roll", run, "show the distribution of a dice expression, or of several")
+    parser.add_argument("dice", metavar="DICE", nargs="+", help="such as 4d6kh3, '(d6+2)*3', '10d10>=8' or 2d6 d12")
     options.add_format(parser)
+
+
+def expressions(words: list[str]) -> list[str]:
+    """Outside brackets, one ends at a comma or `vs`, or where the next begins with no operator between them."""
+    text = " ".join(words)
+    depths = list(accumulate((each in "({") - (each in ")}") for each in text))
+    gaps = re.finditer(r"(?i),|\s+vs\.?\s+|(?<=[\w)}!%])(?<!\bx)\s+(?=\d*d[\df%]|[({]|[a-z]{3,}\()", text)
+    cuts = [
+        each.span() for each in gaps if not depths[each.start()] and not text[: each.start()].endswith(("min", "max"))
+    ]
+    return [text[a:b].strip() for (_, a), (b, _) in pairwise([(0, 0), *cuts, (len(text), 0)])]
 
 
 def run(args: argparse.Namespace) -> int:
     from parsheet.analysis.analysis import roll
-    from parsheet.cli.views.document import rendered
-    from parsheet.report.distribution import listing, running_totals, trimmed
-    from parsheet.report.headlines import headlines
+    from parsheet.cli.views.rolls import roll_data, roll_lines, side_by_side
 
-    notation = " ".join(args.dice)
-    result = roll(notation)
-    assert result.distribution is not None
+    notes: list[str] = []
+    rolls = {each: roll(each, notes) for each in expressions(args.dice)}
     if args.format == "json":
-        figures = plain(result)
-        for entry, *totals in zip(figures["distribution"]["wins"], *running_totals(result.distribution), strict=True):
-            entry["at_least"], entry["at_most"] = plain(totals)
-        kept = {
-            name: figures[name] for name in ("mean", "variance", "sd", "max_win", "distribution") if name in figures
-        }
-        terminal.show_json({"format": FORMAT, "dice": notation, **kept})
+        every = [roll_data(*each) for each in rolls.items()]
+        terminal.show_json({"format": FORMAT, **(every[0] if len(every) == 1 else {"rolls": every}), "warnings": notes})
     else:
-        figures = headlines(result).brief({"mean": "Mean", "sd": "", "variance": ""})
-        chances = listing("Each total", "Total", trimmed(result.distribution, 1e-6))
-        terminal.show([terminal.Styled(notation, "bold"), *rendered([figures, chances])])
+        terminal.show(roll_lines(*rolls.popitem()) if len(rolls) == 1 else side_by_side(rolls))
+    terminal.warn(notes)
     return status.DONE

@@ -173,7 +173,7 @@ class Forks:
             raise OutOfReach("a deal with `without`, or of cards that have no order, is made state by state")
         if (left := states.left[draw.deck]) < draw.count:
             state = f"has only {left} cards left, and {draw.count} are drawn" if left else "is empty"
-            raise GameError(f"the deck {draw.source.name!r} {state}")
+            raise GameError(f"the deck {draw.source.name!r} {state}", self.program.where(states.op.line))
         return draw.deck, draw.count
 
     def _dealt(self, layer: Layer, states: Batch, args: tuple[Value, ...]) -> Iterator[Batch]:

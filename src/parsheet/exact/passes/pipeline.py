@@ -9,6 +9,7 @@ from parsheet.exact.passes import (
     branching_process,
     dead_sums,
     deferred_draws,
+    extreme_rolls,
     held_loops,
     interpolation,
     late_values,
@@ -55,6 +56,7 @@ def _no_choices(program: Program) -> bool:
 PASSES = (
     Pass("dead_sums", dead_sums.dropped),
     Pass("deferred_draws", deferred_draws.deferred, needs=lambda program: program.uses("observe")),
+    Pass("extreme_rolls", extreme_rolls.fused, needs=_no_choices),
     Pass("running_totals", running_totals.paid_early, ~Kept.PAY_COUNTS, _no_choices, running_totals.labels),
     Pass("counted_totals", running_totals.counted, Kept.PAY_COUNTS, _no_choices),
     Pass("saturation", saturation.saturated, needs=_no_choices),
@@ -68,7 +70,7 @@ PASSES = (
 )
 """In the order in which they are applied."""
 
-LOOPS_AS_WRITTEN: Plan = frozenset({"dead_sums"})
+LOOPS_AS_WRITTEN: Plan = frozenset({"dead_sums", "extreme_rolls"})
 USUAL: Plan = LOOPS_AS_WRITTEN | {"saturation", "branching_process", "loop_bodies", "held_loops", "late_values"}
 HIDING: Plan = frozenset({"deferred_draws"})
 """For a program with `observe` ops, which must stay where they are."""

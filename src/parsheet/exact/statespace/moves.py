@@ -11,7 +11,7 @@ from parsheet.errors import GameError, OutOfReach
 from parsheet.exact.enumeration.draw_sums import sums_of
 from parsheet.exact.enumeration.jobs import Hands
 from parsheet.exact.statespace.abstract_pool import AbstractPool
-from parsheet.exact.statespace.abstract_roll import AbstractRoll, PaidRoll, Tail, roll_of
+from parsheet.exact.statespace.abstract_roll import AbstractRoll, PaidRoll, Tail
 from parsheet.exact.statespace.abstract_values import frozen
 from parsheet.exact.statespace.abstraction import MAX_THRESHOLD, Abstraction
 from parsheet.exact.statespace.cell_moves import CELL_DRAWS, cell_moves
@@ -20,6 +20,7 @@ from parsheet.exact.statespace.scan_moves import ScanMoves
 from parsheet.exact.statespace.spin_moves import SpinMoves
 from parsheet.exact.statespace.transitions import Term
 from parsheet.machine.draws import Draw, deck_number, probability, requested
+from parsheet.model.exploding_dice import roll_of
 from parsheet.model.sources import Dice
 from parsheet.model.values import Number, Value, text, tidy
 from parsheet.rules.effects import Footprint

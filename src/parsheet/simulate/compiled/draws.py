@@ -7,7 +7,7 @@ from itertools import accumulate, product
 from parsheet.errors import GameError
 from parsheet.machine.player import SMALL_DIE, dice_in_a_word
 from parsheet.model.sources import Chance, Deck, Dice
-from parsheet.model.values import Value, tidy
+from parsheet.model.values import Table, Value, tidy
 from parsheet.native.heap import Heap
 from parsheet.native.kernel import (
     Bytes,
@@ -44,7 +44,7 @@ from parsheet.native.tagged_values import (
     new_tuple,
     whole,
 )
-from parsheet.native.tuples import contains
+from parsheet.native.tuples import contains, index
 from parsheet.native.type_inference import WHOLE, items, only
 from parsheet.rules.ir import UNCOUNTED, Program
 from parsheet.rules.operations import MAX_LENGTH
@@ -82,11 +82,15 @@ class Handful(Record):
     low: int
     high: int
     sign: int
-    explodes: int
+    exploding: Tuple
+    worths: int
+    """A table by face, or MISSING."""
 
 
 class Exploding(Record):
     plus: int
+    extremes: Tuple
+    """For each, whether it is the higher, and its two rolls."""
     count: int
     handfuls: Tail
 
@@ -196,14 +200,22 @@ def _card_without(deck: Cards, without: Tuple) -> int:
 @kernel
 def _roll(dice: Exploding) -> int:
     total, top = dice.plus, Run.top
+    for each in range(dice.extremes.size):
+        parts = Tuple(dice.extremes.items[each]).items
+        one = whole(_any(parts[1], MISSING))
+        other = whole(_any(parts[2], MISSING))
+        total = plus(total, select(parts[0] == TRUE, max(one, other), min(one, other)))
     for each in range(dice.count):
         handful = Handful(dice.handfuls[each])
         throws = new_tuple(handful.count)
         for at in range(handful.count):
-            throws.items[at] = face = _any(handful.die, MISSING)
-            while face == handful.explodes:
+            throws.items[at], goes_on = 0, True
+            while goes_on:
                 face = _any(handful.die, MISSING)
-                throws.items[at] = add(throws.items[at], face)
+                throws.items[at] = add(
+                    throws.items[at], face if handful.worths == MISSING else index(handful.worths, face)
+                )
+                goes_on = contains(handful.exploding, face, tuples=True) == TRUE
         if handful.high - handful.low < handful.count:
             sort(throws)
         for at in range(handful.low, handful.high):
@@ -415,7 +427,8 @@ class Forks:
             record = Cards.packed(kinds=len(cards), place=self.places[source], cards=cards)
         elif form == EXPLODING:
             handfuls = [heap.store(_handful(heap, each)) for each in source.handfuls]
-            record = Exploding.packed(plus=source.plus, count=len(handfuls), handfuls=handfuls)
+            extremes = heap.word(tuple((each.highest, *each.of) for each in source.extremes))
+            record = Exploding.packed(plus=source.plus, extremes=extremes, count=len(handfuls), handfuls=handfuls)
         else:
             return None
         return form, heap.store(record)
@@ -460,6 +473,6 @@ def _counting(writer: Writer) -> Writer:
 
 def _handful(heap: Heap, handful: Value) -> list[int]:
     low, high, _ = slice(handful.low, handful.high).indices(handful.count)
-    explodes = MISSING if handful.explodes is None else heap.word(handful.explodes)
-    die = heap.word(handful.die)
-    return Handful.packed(die=die, count=handful.count, low=low, high=high, sign=handful.sign, explodes=explodes)
+    worths = heap.word(Table(dict(zip(handful.die.values, handful.worths, strict=True)))) if handful.worths else MISSING
+    parts = {"die": heap.word(handful.die), "exploding": heap.word(handful.exploding), "worths": worths}
+    return Handful.packed(count=handful.count, low=low, high=high, sign=handful.sign, **parts)
