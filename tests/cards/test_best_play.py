@@ -13,6 +13,7 @@ from unittest.mock import patch
 import pytest
 from cards.brute_force import best_law
 from oracle.files import loaded
+from passes.switching import without
 
 GAMES = {
     "a draw": """
@@ -98,6 +99,17 @@ def made(kind, seed):
     keys["plays"] = {"play": {"stake": 1} | ({"cap": cap} if cap else {})}
     text = "format: 1\n" + "".join(f"{key}: {json.dumps(each)}\n" for key, each in keys.items())
     return f"{text}rules: |{indent(rules, '  ')}", best_law(rules, {"pack": [*product(ranks, suits)] * copies}, cap)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("kind", ["a dealer", "a hole card"])
+def test_hidden_cards_give_the_same_edge_whether_or_not_their_draw_is_deferred(kind, seed):
+    text, _ = made(kind, seed)
+    with patched(COLUMNS):
+        on = loaded(text).analyze(exact=True).plays["play"]
+        with without("deferred_draws"):
+            off = loaded(text).analyze(exact=True).plays["play"]
+    assert (off.house_edge.grade, off.house_edge.fraction) == ("exact", on.house_edge.fraction)
 
 
 def patched(settings):

@@ -75,7 +75,8 @@ def is_declined(name, features):
 
 
 def test_every_pass_is_tested():
-    elsewhere = {"interpolation", "interpolation_of_means", "held_loops", "late_values", "extreme_rolls"}
+    elsewhere = {"interpolation", "interpolation_of_means", "held_loops", "late_values"}
+    elsewhere |= {"extreme_rolls", "deferred_draws"}
     assert {each.name for each in PASSES} == {*RULES, "counted_totals", *elsewhere}
 
 

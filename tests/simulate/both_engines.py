@@ -1,5 +1,6 @@
 """Plays one game in machine code and in the interpreter."""
 
+from functools import partial
 from zlib import crc32
 
 import pytest
@@ -7,6 +8,7 @@ from oracle.files import loaded
 
 from parsheet import GameError
 from parsheet.gamefile.loader import load_model
+from parsheet.rules.observations import SEEN
 from parsheet.rules.program import play_program, race_program
 from parsheet.simulate.interpreted import Interpreted
 from parsheet.simulate.job import BLOCK, Job, Position
@@ -17,8 +19,9 @@ pytest.importorskip("llvmlite")
 from parsheet.simulate.compiled.engine import Compiled
 
 
-def fussy(choice):
-    """A strategy that depends on all that it is told."""
+def fussy(cells, choice):
+    """A strategy that depends on all that it is told, but for the history, which machine code gives only on request."""
+    choice = choice._replace(memory=[each for name, each in zip(cells, choice.memory, strict=True) if name != SEEN])
     seen = ("cells", "cell_values", "landing", "win", "lines", "paid")
     known = choice._replace(values=[[getattr(each, part, each) for part in seen] for each in choice.values])
     return crc32(repr(known).encode()) % len(choice.options)
@@ -27,7 +30,10 @@ def fussy(choice):
 def jobs(model):
     programs = {name: play_program(model, each) for name, each in model.plays.items()}
     programs |= {name: race_program(model, each) for name, each in model.races.items()}
-    return {name: Job(each, Measure(each.stake, each.cap, True), fussy) for name, each in programs.items()}
+    return {
+        name: Job(each, Measure(each.stake, each.cap, True), partial(fussy, each.memory_names))
+        for name, each in programs.items()
+    }
 
 
 def job_in(text):

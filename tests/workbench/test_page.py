@@ -1,6 +1,5 @@
 """The workbench as a user meets it, in Chromium."""
 
-import base64
 import io
 import re
 import zipfile
@@ -9,77 +8,9 @@ from fractions import Fraction
 import pytest
 import xlsxwriter
 from playwright.sync_api import expect
+from using import BELLS, SEVENS, button, chief, dial, drop, open_file, paste, retype, saved, sit, tab
 
 import parsheet
-
-SEVENS = """format: 1
-name: Sevens
-params:
-  pays: 5  # One short of fair.
-chance:
-  die: d6
-plays:
-  throw: {stake: 1}
-rules: |
-  def throw():
-      if draw(die, 2) == 7:
-          pay(pays)
-"""
-BELLS = """format: 1
-slots:
-  main:
-    reels:
-      - [Bell, Plum]  # The first reel.
-      - [Bell, Plum]
-      - [Bell, Plum]
-    line_pays:  # In coins.
-      Bell: {3: 4}
-      Plum: {3: 2}  # Small.
-plays:
-  pull: {stake: 1}
-rules: |
-  def pull():
-      spin(main)
-"""
-
-
-def open_file(page, server, text, name="game.yaml"):
-    (server.folder / name).write_text(text)
-    page.goto(f"/?game={name}")
-    return server.folder / name
-
-
-def chief(page):
-    return page.locator("#figures > :not(.stale) .hero output")
-
-
-def tab(page, name):
-    page.get_by_role("tab", name=name).click()
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def retype(page, line, text):
-    """Replace the line of the editor that holds some text, by keyboard."""
-    page.locator(".cm-line", has_text=line).first.click()
-    page.keyboard.press("End")
-    page.keyboard.press("Shift+Home")
-    page.keyboard.insert_text(text)
-
-
-def paste(page, cell, text):
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.evaluate("text => navigator.clipboard.writeText(text)", text)
-    page.get_by_label(cell, exact=True).click()
-    page.keyboard.press("ControlOrMeta+v")
-
-
-def saved(page, path):
-    page.keyboard.press("ControlOrMeta+s")
-    expect(page.locator(".state .badge")).to_have_count(0)
-    return path.read_text()
 
 
 def test_changing_a_lobstermania_pay_gives_the_new_return(page, server):
@@ -160,17 +91,6 @@ def test_grids_take_typing_and_pastes_and_keep_comments(page, server):
     expect(page.get_by_label("row 1, Reel 3")).to_have_value("Bell")
 
 
-def sit(page, seed):
-    tab(page, "Play")
-    page.locator("#play").get_by_label("Seed").fill(str(seed))
-    page.keyboard.press("Enter")
-    expect(page.locator("#play").get_by_label("Seed")).to_have_attribute("placeholder", str(seed))
-
-
-def dial(page, name):
-    return page.locator(".meter .card", has_text=name)
-
-
 def test_a_slot_plays_as_it_does_in_the_terminal(page, run):
     rounds = run("play", "lobstermania", "--seed", 3, "--rounds", 11).out.split("\nRound ")[1:]
     page.goto("/?game=lobstermania")
@@ -229,13 +149,7 @@ def test_a_dropped_workbook_becomes_a_game(page, server):
             pays.write_row(at, 0, row)
     page.goto("/")
     expect(button(page, "New game")).to_be_visible()
-    carried = """data => {
-        const carried = new DataTransfer();
-        carried.items.add(new File([Uint8Array.from(atob(data), (each) => each.charCodeAt(0))], "Bells.xlsx"));
-        return carried;
-    }"""
-    dropped = page.evaluate_handle(carried, base64.b64encode(data.getvalue()).decode())
-    page.dispatch_event("main", "drop", {"dataTransfer": dropped})
+    drop(page, "Bells.xlsx", data.getvalue())
     expect(page.get_by_role("dialog")).to_contain_text("3 reels")
     page.get_by_label("Stake").fill("2")
     button(page, "Open the game").click()

@@ -7,10 +7,8 @@ from fractions import Fraction
 import pytest
 
 import parsheet
-from parsheet.runtime import disk
 from parsheet.runtime.progress import quietly
 from parsheet.workbench import grids
-from parsheet.workbench.draft import Draft
 from parsheet.workbench.folder import Folder
 from parsheet.workbench.play import Session
 
@@ -40,13 +38,6 @@ variants:
   counted:
     slots: {main: {reels: {A: [1, 1], B: [2, 2], 7: [1, 0]}}}
 """
-
-
-@pytest.fixture
-def draft(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(disk, "current", disk.current)
-    return lambda text, game="a.yaml", **more: Draft(Folder(tmp_path), {"game": game, "text": text, **more})
 
 
 def rows_of(draft, key, slot="main"):

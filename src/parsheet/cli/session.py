@@ -11,7 +11,19 @@ from parsheet.cli.views.figures import amount, plural, rounded
 from parsheet.cli.views.sheet import title
 from parsheet.cli.views.window import window_lines
 from parsheet.errors import GameError, OutOfReach
-from parsheet.machine.events import Drawn, Emitted, Event, Marked, Paid, Recorder, Revealed, Shown, Turn, Wagered
+from parsheet.machine.events import (
+    Drawn,
+    Emitted,
+    Event,
+    Marked,
+    Paid,
+    Recorder,
+    Revealed,
+    Scored,
+    Shown,
+    Turn,
+    Wagered,
+)
 from parsheet.machine.generator import Generator
 from parsheet.machine.player import Choice, Strategy
 from parsheet.model.game import Model, Play, Race
@@ -156,6 +168,8 @@ def _lines(event: Event) -> list[Line]:
         case Emitted():
             fields = _assigned([(name, text(value)) for name, value in event.fields.items()])
             return [(Styled(f"  > {event.type}", "cyan"), f"  {fields}" if fields else "")]
+        case Scored() if event.points:
+            return [(Styled(f"  scores {amount(event.points)}", "green"), f", making {amount(event.score)}")]
         case Turn():
             scores = ", ".join(map(amount, event.scores))
             return [(Styled(f" Player {event.player + 1}", "bold"), f"  (scores {scores})")]

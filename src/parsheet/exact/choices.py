@@ -17,6 +17,7 @@ from parsheet.exact.statespace.abstraction import Abstraction
 from parsheet.exact.statespace.explorer import Explorer, MoveTable
 from parsheet.exact.statespace.refinement import Attempt, Builder
 from parsheet.model.game import Model, Play
+from parsheet.model.sources import Deck
 from parsheet.rules.ir import Program
 from parsheet.rules.ops import GRID_USES
 from parsheet.runtime.budget import ALLOWANCES, Budget
@@ -38,7 +39,8 @@ class Choices:
         if program.remembers:
             return
         chooses = program.uses("choose")
-        is_dealt = program.decks and (chooses or program.uses("pool", "poker")) and not program.uses(*GRID_USES)
+        has_deck = any(isinstance(each, Deck) for each in program.constants())
+        is_dealt = has_deck and (chooses or program.uses("pool", "poker")) and not program.uses(*GRID_USES)
         is_dealt = is_dealt and not (chooses and self.model.jackpots)
         risks = list(totals_at_risk(program)) if chooses and not program.uses("observe") else []
         if not is_dealt and not risks:

@@ -43,7 +43,7 @@ def with_sheets(slots: Mapping[str, Keys], rules: ast.Module, warnings: list[str
 
     Symbols take the spelling that the game file has for them, where only letter case or spaces differ.
     """
-    named = _named(slots.values(), rules)
+    named = named_symbols(slots.values(), rules)
     return {name: _with_sheets(slot, named, warnings) for name, slot in slots.items()}
 
 
@@ -56,7 +56,7 @@ def _texts(node: Node) -> Iterator[str]:
             yield from _texts(part)
 
 
-def _named(slots: Collection[Keys], rules: ast.Module) -> list[str]:
+def named_symbols(slots: Collection[Keys], rules: ast.Module) -> list[str]:
     """The symbols that a game file names: in its slots, and where its rules ask a window about one or compare it."""
     named = [text for slot in slots for key, node in slot.items() if key not in _NO_SYMBOLS for text in _texts(node)]
     named += [name for slot in slots for name in slot.get("values", NOTHING).entries("`values`")]

@@ -20,8 +20,10 @@ rules: |
       players = draw(shoe, 2) % 10
       bankers = draw(shoe, 2) % 10
       if players < 8 and bankers < 8:
-          third = draw(shoe) if players <= 5 else None
-          players = (players + (third or 0)) % 10
+          third = None
+          if players <= 5:
+              third = draw(shoe)
+              players = (players + third) % 10
           if banker_draws(bankers, third):
               bankers = (bankers + draw(shoe)) % 10
       return "tie" if players == bankers else "player" if players > bankers else "banker"

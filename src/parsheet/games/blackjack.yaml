@@ -13,6 +13,7 @@ chance:
 
 tables:
   blackjack_with: {1: 10, 10: 1}
+  blackjack_odds: {1: 4/13, 10: 1/13}
 
 plays:
   hand: {stake: 1}
@@ -22,7 +23,7 @@ rules: |
       up = draw(card)
       first, second = pool(card, 2)
       # The peek tells only whether the dealer has blackjack. The hole card itself is drawn after the choices.
-      if draw(card) == blackjack_with.get(up):
+      if odds(blackjack_odds.get(up, 0)):
           pay((first, second) == (1, 10), "push")
       elif (first, second) == (1, 10):
           pay(2.5, "blackjack")

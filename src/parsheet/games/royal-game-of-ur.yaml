@@ -2,8 +2,8 @@ format: 1
 name: The Royal Game of Ur, with two pieces
 source: "The board of the British Museum's game, with the rules that Irving Finkel gives for it"
 notes: >
-  Each piece runs 14 squares, of which 5 to 12 are shared, and leaves by an exact throw. A piece that is landed on starts
-  again, but the rosette on 8 is safe. Any rosette gives another throw. The real game has seven pieces a side.
+  Each piece runs 14 squares, of which 5 to 12 are shared, and leaves by an exact throw. A piece that is landed on
+  starts again, but the rosette on 8 is safe. Any rosette gives another throw. The real game has seven pieces a side.
 
 chance:
   corner: [0, 1]

@@ -2,8 +2,8 @@ format: 1
 name: Three Card Poker
 source: "The usual casino rules. The edges under `expect` are those that the Wizard of Odds publishes"
 notes: >
-  The player antes, sees three cards, and folds or raises as much again. A dealer with less than queen high pays the ante
-  and returns the raise. Pair Plus is a side bet on the player's cards alone.
+  The player antes, sees three cards, and folds or raises as much again. A dealer with less than queen high pays the
+  ante and returns the raise. Pair Plus is a side bet on the player's cards alone.
 
 decks:
   pack: standard

@@ -8,13 +8,14 @@ from typing import Any, Self, TypeAlias
 
 from parsheet.machine.draws import Draw
 from parsheet.machine.generator import Generator
+from parsheet.machine.hands import Card, Holding
 from parsheet.machine.interpreter import Frame, Machine, Routine
 from parsheet.machine.ledger import Ledger
 from parsheet.machine.player import Choice, Player, Strategy
 from parsheet.machine.scoring import Win
 from parsheet.machine.window import Window
 from parsheet.model.game import Model, Play, Race, shown_label
-from parsheet.model.layer import Grid
+from parsheet.model.layer import Grid, Place
 from parsheet.model.poker import Hand, has_cards, shown
 from parsheet.model.values import Number, Table, Value, brief, text
 from parsheet.rules.effects import Footprint
@@ -24,7 +25,7 @@ from parsheet.rules.operations import WIN_FIELDS
 from parsheet.rules.ops import DRAWS
 from parsheet.rules.program import subject_program
 from parsheet.rules.syntax import parse
-from parsheet.rules.unit import MOVER, score_cell
+from parsheet.rules.unit import MINE, MOVER, score_cell
 
 
 @dataclass(frozen=True)
@@ -100,11 +101,46 @@ class Counted:
     """The passes to come if no more are awarded: 0 as it ends."""
 
 
-Event: TypeAlias = Drawn | Revealed | Shown | Paid | Marked | Wagered | Turn | Emitted | Counted
+@dataclass(frozen=True)
+class Scored:
+    """The mover in a race gains some points, which may be none."""
+
+    points: Number
+    score: Number
+
+
+@dataclass(frozen=True)
+class Dealt:
+    """The cards on the table have changed, or the hands that they make. This and the next two are an onlooker's."""
+
+    cards: tuple[Card, ...]
+    hands: tuple[Holding, ...]
+
+
+@dataclass(frozen=True)
+class Changed:
+    """A number that a loop carries from pass to pass."""
+
+    name: str
+    before: Number
+    after: Number
+
+
+@dataclass(frozen=True)
+class Examined:
+    """The rules have found a symbol in a window; or with None, have read what the window wins."""
+
+    window: Window
+    symbol: Value
+    places: frozenset[Place]
+
+
+_Watched: TypeAlias = Dealt | Changed | Examined
+Event: TypeAlias = Drawn | Revealed | Shown | Paid | Marked | Wagered | Turn | Scored | Emitted | Counted | _Watched
 Listener: TypeAlias = Callable[[Event], None]
 
 
-class _RecordingMachine(Machine):
+class RecordingMachine(Machine):
     def __init__(self, program: Program, listener: Listener) -> None:
         super().__init__(program)
         self.listener = listener
@@ -147,7 +183,15 @@ class _RecordingMachine(Machine):
             test = next((pc for pc, op in enumerate(body, loop.start) if op.name in ("branch", "jump", "call")), 0)
             if function.code[test].name == "branch" and any(op.name == "spin" for op in self._footprint.within(body)):
                 routine.steps[test] = self._counting(routine, test)
+        for pc, op in enumerate(function.code if self.racing and function.name != self.program.entry else ()):
+            if op.name == "store" and self.program.memory_names[op.detail] == MINE:
+                routine.steps[pc] = partial(self._scoring, routine.steps[pc], op.detail)
         return routine
+
+    def _scoring(self, step: Callable[[list[Value]], int], cell: int, registers: list[Value]) -> int:
+        before, onward = self.memory[cell], step(registers)
+        self.listener(Scored(self.memory[cell] - before, self.memory[cell]))
+        return onward
 
     def _counting(self, routine: Routine, pc: int) -> Callable[[list[Value]], int]:
         """A loop's test, which tells of its count: the number tested, or the gap between two that are compared."""
@@ -174,7 +218,7 @@ class Recorder(Player):
 
     def __init__(self, program: Program, generator: Generator, strategy: Strategy | None, listener: Listener) -> None:
         super().__init__(program, generator, strategy)
-        self.machine = _RecordingMachine(program, listener)
+        self.machine = RecordingMachine(program, listener)
         self.listener = listener
         self._plain = program
         """The program in whose terms choices are put."""

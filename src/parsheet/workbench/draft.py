@@ -1,7 +1,9 @@
 """A game as the page has it: text that may be unsaved, and the variant, params and play that its controls are on."""
 
+import ast
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -14,20 +16,34 @@ from parsheet.gamefile.loader import BUILT_INS, game_tree, load_model
 from parsheet.gamefile.nodes import NOTHING, Node, parse, read_number
 from parsheet.gamefile.overlay import merged
 from parsheet.gamefile.yaml_writer import number_text
-from parsheet.model.game import Model, Play, Race
+from parsheet.model.game import Model, Play, Race, Rules
 from parsheet.model.values import Number, Value
 from parsheet.report.formatting import showable, written
+from parsheet.rules import syntax
 from parsheet.runtime import disk
 from parsheet.runtime.notices import Located
 from parsheet.workbench.folder import Confined, Folder
 
 Message: TypeAlias = dict[str, Any]
 """JSON, on its way to or from the page."""
+_CONTROLS = {name: name.capitalize() for name in ("rows", "stake", "variant", "play", "bet", "books", "goal", "seed")}
+_CONTROLS |= {"wild": "Wilds", "scatter": "Scatters", "pays": "Pays for", "decimal": "Decimal mark"}
+_CONTROLS |= {"skip": "leave out", "realign": "Realign rows", "paid-column": "Column of wins"}
+_CONTROLS |= {"staked-column": "Column of stakes", "rtp": "Return", "tolerance": "Within", "move": "What may move"}
+_CONTROLS |= {"keep": "Symbols to keep", "as-variant": "As a new variant", "restack": "Restack"}
 
 
 def worded(message: str) -> str:
     """A message without the place where parsheet is installed."""
     return showable(message.replace(f"{BUILT_INS}{os.sep}", ""))
+
+
+def in_page_terms(message: str) -> str:
+    """A message that names the page's controls, where it named the command line's options."""
+    message = re.sub(r" \((?:--\w+)\)", "", worded(message))
+    message = re.sub(r"--skip (\d+)", r"“leave out” beside table \1", message)
+    message = re.sub(r"--as (\d+)=(\w+)", r"“\2” beside table \1", message).replace("“KIND”", "its kind")
+    return re.sub(r"--([a-z-]+)", lambda flag: f"“{_CONTROLS[flag[1]]}”" if flag[1] in _CONTROLS else flag[0], message)
 
 
 class Draft:
@@ -62,6 +78,11 @@ class Draft:
         """With what it extends, and its variant."""
         overlay = NOTHING if self.variant is None else self.variants[self.variant]
         return merged(self._whole, overlay) if isinstance(overlay.content, dict) else self._whole
+
+    @cached_property
+    def rules(self) -> ast.Module:
+        node = node_at(self.tree, ["rules"])
+        return syntax.parse(Rules("" if node.is_null else node.text("`rules`"), node.where)).tree
 
     @cached_property
     def _defaults(self) -> dict[str, Value]:
@@ -119,8 +140,8 @@ class Draft:
     def fault(self, error: GameError) -> Message:
         """An error, with its line if that is in this text."""
         if error.where is None or error.where.file != self.file:
-            return {"cause": worded(str(error))}
-        return {"cause": worded(error.cause), "line": error.where.line or None}
+            return {"cause": in_page_terms(str(error))}
+        return {"cause": in_page_terms(error.cause), "line": error.where.line or None}
 
     def cautions(self, warnings: Iterable[str]) -> list[Message]:
         placed = (each if isinstance(each, Located) else Located(each, None) for each in warnings)

@@ -4,7 +4,7 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Literal
+from typing import Any
 
 from parsheet.errors import GameError, OutOfReach
 from parsheet.model.game import Play
@@ -12,13 +12,16 @@ from parsheet.report.document import Chart, Table
 from parsheet.report.headlines import Headline, Headlines
 from parsheet.report.many_rounds import horizon_parts
 from parsheet.report.summary import bankroll_summary, summary
-from parsheet.results import Figure, PlayResult, RaceResult, Result
+from parsheet.results import Figure, PlayResult, RaceResult, Result, Unreached
 from parsheet.runtime.progress import Progress
+from parsheet.workbench.brief import verdicts
 from parsheet.workbench.draft import Draft, Message
 from parsheet.workbench.report_messages import headline_message, headline_messages, part_message
 
 _QUICK_SECONDS = 1.0
 """After a stage that took longer, those that are not needed are skipped, since each repeats the work before it."""
+_BUDGETS, _LONGER = (5, 25, 120), 3
+"""A stage is skipped unless its budget is so many times what the last one took."""
 _FIRST_ROUNDS = 100
 
 
@@ -37,45 +40,85 @@ def _chief(result: Result) -> tuple[Headline, Figure]:
     return heads.rows[""], figure
 
 
-def _shown(draft: Draft, result: Result, whole: bool) -> Message:
-    """Unless the result is `whole`, it leaves out what is unknown, which a later stage may know."""
-    subject = draft.subject
+def _shown(draft: Draft, result: Result, whole: bool, sure: dict[str, Headline] | None = None) -> Message:
+    """Unless the result is `whole`, it leaves out what is unknown, which a later stage may know.
+
+    `sure` gathers the figures that are not simulated, so that a stage with a smaller budget cannot take them away.
+    """
+    subject, sure = draft.subject, {} if sure is None else sure
     heads, parts = summary(_only(result), subject.bet if isinstance(subject, Play) and subject.stake else None)
-    rows = heads.rows
+    rows = {"": _chief(result)[0], **heads.rows}
+    sure |= {key: row for key, row in rows.items() if row.grade in ("exact", "numeric")}
+    rows |= sure
+    chief = rows.pop("")
     if not whole:
-        rows = {key: row for key, row in rows.items() if key in heads.cells and row.grade != "unknown"}
+        rows = {key: row for key, row in rows.items() if key in sure or (key in heads.cells and row.grade != "unknown")}
         parts = [part for part in parts if not isinstance(part, Table) or all(e.value is not None for e in part.cells)]
     return {
         "whole": whole,
-        "chief": headline_message(_chief(result)[0]),
+        "chief": headline_message(chief),
         "headlines": headline_messages(rows),
         "parts": list(map(part_message, parts)),
         "warnings": draft.cautions(result.warnings),
     }
 
 
+def _stages(draft: Draft, progress: Progress) -> Iterator[tuple[Result, bool]]:
+    """Ever dearer analyses, each with whether it is whole: the exact return, and then all else on growing budgets."""
+    is_play, took = isinstance(draft.subject, Play), 0.0
+
+    def analysed(budget: float, **asked: Any) -> Result:
+        nonlocal took
+        began = time.process_time()
+        try:
+            return draft.game.analyze(play=draft.subject.name, budget=budget, progress=progress, **asked)
+        finally:
+            took = time.process_time() - began
+
+    with suppress(OutOfReach):
+        if is_play:
+            yield analysed(_BUDGETS[1], detail="return", exact=True), False
+        if is_play and took < _QUICK_SECONDS:
+            yield analysed(_BUDGETS[0], detail="moments", exact=True), False
+    for budget in (each for each in _BUDGETS if each > _LONGER * took or each == _BUDGETS[-1]):
+        try:
+            result = analysed(budget, distribution=not is_play)
+        except OutOfReach:
+            if budget == _BUDGETS[-1]:
+                raise
+            continue
+        is_whole = budget == _BUDGETS[-1] or not _may_improve(_only(result))
+        yield result, is_whole
+        if is_whole:
+            break
+    if is_play and not draft.model.slots and took < _QUICK_SECONDS:
+        yield analysed(_BUDGETS[-1], distribution=True), True
+
+
+def _may_improve(found: PlayResult | RaceResult) -> bool:
+    known = (each for each in vars(found).values() if isinstance(each, Figure))
+    return bool(found.rounds) or any(isinstance(each.reason, Unreached) for each in known)
+
+
 def figures(draft: Draft, progress: Progress) -> Iterator[Message]:
     yield {"outline": draft.outline()}
     subject, game = draft.subject, draft.game
     yield {"loaded": draft.disk.stamp(), "warnings": draft.cautions(draft.model.warnings)}
-    stages: list[tuple[Literal["return", "moments", "full"], bool, bool]] = [("full", True, True)]
-    if isinstance(subject, Play):
-        stages = [("return", False, True), ("moments", False, False), ("full", False, True)]
-        stages += [] if draft.model.slots else [("full", True, False)]
-    took = 0.0
-    for detail, listed, needed in stages:
-        if needed or took < _QUICK_SECONDS:
-            began = time.process_time()
-            result = game.analyze(play=subject.name, detail=detail, distribution=listed, progress=progress)
-            took = time.process_time() - began
-            yield {"figures": _shown(draft, result, detail == "full")}
+    sure: dict[str, Headline] = {}
+    targets: dict[str, Message] = {}
+    for result, is_whole in _stages(draft, progress):
+        yield {"figures": _shown(draft, result, is_whole, sure)}
+        known = result.plays.get(subject.name)
+        if known and (is_whole or known.rounds) and not targets:
+            yield {"targets": (targets := verdicts(draft, subject.name, known, progress))}
     for name in (each for each in draft.subjects if each != subject.name):
         try:
             result = game.analyze(play=name, detail="return", progress=progress)
+            yield {"other": name, "chief": headline_message(_chief(result)[0])}
+            if more := verdicts(draft, name, None, progress):
+                yield {"targets": (targets := targets | more)}
         except GameError as error:
             yield {"other": name, "fault": draft.fault(error)}
-        else:
-            yield {"other": name, "chief": headline_message(_chief(result)[0])}
 
 
 def simulation(draft: Draft, progress: Progress) -> Iterator[Message]:

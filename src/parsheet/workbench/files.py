@@ -14,7 +14,7 @@ from parsheet.report.formatting import showable
 from parsheet.runtime import disk
 from parsheet.runtime.options import Options
 from parsheet.runtime.progress import Progress
-from parsheet.workbench.draft import Draft, Message, worded
+from parsheet.workbench.draft import Draft, Message, in_page_terms, worded
 from parsheet.workbench.folder import Confined, Folder
 
 _MOST_GAMES = 500
@@ -70,9 +70,9 @@ def imported(folder: Folder, request: Message) -> Iterator[Message]:
     skip = [number for number, kind in kinds.items() if kind == "skip"]
     kinds = {number: kind for number, kind in kinds.items() if number not in skip}
     tables = read_tables(list(map(str, files)), options.get("decimal"), kinds, skip)
-    yield {"tables": [showable(f"{each.file}, {each.place}: {each.content}") for each in tables]}
+    yield {"tables": [in_page_terms(f"{each.file}, {each.place}: {each.content}") for each in tables]}
     made = import_sheets(*files, **options, skip=skip, kinds=kinds, realign=bool(answers.get("realign")))
-    yield {"text": made.text, "done": made.done, "assumed": [*made.assumed, *made.warnings]}
+    yield {"text": made.text, "done": made.done, "assumed": list(map(in_page_terms, (*made.assumed, *made.warnings)))}
 
 
 def par_sheet(draft: Draft, progress: Progress) -> Iterator[Message]:

@@ -7,6 +7,7 @@ change goes to the slot itself, or to the chosen variant, and so overrides whate
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from difflib import get_close_matches
 from itertools import zip_longest
 from typing import TypeAlias
 
@@ -15,12 +16,11 @@ import yaml
 from parsheet.errors import GameError
 from parsheet.gamefile.editing import Keys, node_at, rewritten, with_node
 from parsheet.gamefile.nodes import NOTHING, Node, parse, read_number
-from parsheet.gamefile.sheets import names_sheet, with_sheets
+from parsheet.gamefile.sheets import named_symbols, names_sheet, with_sheets
 from parsheet.gamefile.slots import resolved
 from parsheet.gamefile.yaml_writer import node_of, plain
-from parsheet.model.game import Rules
 from parsheet.model.slot import PAY_KEYS
-from parsheet.rules import syntax
+from parsheet.report.formatting import showable
 from parsheet.runtime.progress import Progress
 from parsheet.sheets import numbers
 from parsheet.workbench.draft import Draft, Message
@@ -32,28 +32,43 @@ _BY_CELL = "This slot has no strips: each cell is drawn from one of the chances 
 _NO_STRIPS = "This slot has `strip_rules` and no strips yet. Tune the game to make them."
 
 
-def _slots(draft: Draft) -> dict[str, Entries]:
+def slots_of(draft: Draft) -> dict[str, Entries]:
     """Each slot's keys, with those of the slot that it is like, and its spreadsheets read."""
-    nodes, rules = node_at(draft.tree, ["slots"]).entries("`slots`"), node_at(draft.tree, ["rules"])
-    source = syntax.parse(Rules("" if rules.is_null else rules.text("`rules`"), rules.where))
-    return with_sheets({name: resolved(name, nodes).entries("a slot") for name in nodes}, source.tree, [])
+    nodes = node_at(draft.tree, ["slots"]).entries("`slots`")
+    return with_sheets({name: resolved(name, nodes).entries("a slot") for name in nodes}, draft.rules, [])
+
+
+def meaningful_symbols(draft: Draft, slots: Mapping[str, Entries]) -> list[str]:
+    """Those that pay, are wild, or that the rules look for."""
+    return named_symbols(
+        [{k: node for k, node in each.items() if k != "reels"} for each in slots.values()], draft.rules
+    )
+
+
+def _slips(grid: Message, known: list[str]) -> Iterator[str]:
+    """The symbols of the reels that mean nothing to the game, and are rare or are like one that does."""
+    shown = Counter(cell for row in grid["rows"] or () for cell in row[: grid["numbers"]] if cell)
+    for name in (each for each in shown if each not in known and each.lower() not in ("blank", "-")):
+        like = get_close_matches(name.title(), [*known, *(e for e in shown if shown[e] > 3 * shown[name])], 1, 0.7)
+        if like or (shown[name] == 1 and grid.get("stops")):
+            yield f"{name!r} is in no pay and no rule" + "".join(f"; did you mean {each!r}?" for each in like)
 
 
 def _cell(node: Node) -> str:
     return "" if node.is_null else node.text("a cell")
 
 
-def _lists(node: Node) -> Rows:
+def lists_of(node: Node) -> Rows:
     return [] if node.is_null else [list(map(_cell, each.items("a reel"))) for each in node.items("`reels`")]
 
 
-def _pays(table: Node) -> dict[tuple[str, str], str]:
+def pays_of(table: Node) -> dict[tuple[str, str], str]:
     rows = table.entries("a pay table").items()
     return {(name, n): _cell(pay) for name, row in rows for n, pay in row.entries("pays").items() if not pay.is_null}
 
 
 def _pay_rows(table: Node) -> Rows:
-    pays = _pays(table)
+    pays = pays_of(table)
     counts = sorted({count for _, count in pays}, key=lambda count: (len(count), count)) or ["3", "4", "5"]
     names = dict.fromkeys(name for name, _ in pays)
     return [["Symbol", *counts], *([name, *(pays.get((name, count), "") for count in counts)] for name in names)]
@@ -65,9 +80,9 @@ def _pattern_row(pattern: Node, reels: int) -> list[str]:
     return [*match, *[""] * (reels - len(match)), anywhere, _cell(node_at(pattern, ["pays"]))]
 
 
-def _grids(entries: Entries) -> Iterator[Message]:
+def grids_of(entries: Entries) -> Iterator[Message]:
     """`numbers` is the first column that holds them. A pay table's first row is its header, which can be changed."""
-    reels, weights = entries.get("reels", NOTHING), _lists(entries.get("weights", NOTHING))
+    reels, weights = entries.get("reels", NOTHING), lists_of(entries.get("weights", NOTHING))
     cells, rules = entries.get("cells", NOTHING), entries.get("strip_rules", NOTHING)
     if reels.is_null and not (cells.is_null and rules.is_null):
         # Strips that were typed here would take the place of the slot's cells, or ignore its rules.
@@ -80,7 +95,7 @@ def _grids(entries: Entries) -> Iterator[Message]:
         names = [f"Reel {at}" for at in range(1, max(map(len, rows), default=0))]
         yield {"key": "reels", "title": "Symbol counts", "header": ["Symbol", *names], "rows": rows, "numbers": 1}
     else:
-        strips = _lists(reels)
+        strips = lists_of(reels)
         names = [f"Reel {at}" for at in range(1, len(strips) + 1)]
         header = names + [name.replace("Reel", "Weight") for name in names if weights]
         rows = [list(row) for row in zip_longest(*strips, *weights, fillvalue="")]
@@ -96,9 +111,10 @@ def _grids(entries: Entries) -> Iterator[Message]:
 
 
 def grids(draft: Draft, progress: Progress) -> Iterator[Message]:
-    found = []
-    for name, entries in _slots(draft).items():
-        for grid in _grids(entries):
+    found, slots = [], slots_of(draft)
+    known = meaningful_symbols(draft, slots)
+    for name, entries in slots.items():
+        for grid in grids_of(entries):
             own, like = (node_at(draft.tree, ["slots", name, key]) for key in (grid["key"], "like"))
             notes = [f"These come from {like.content}; a change is for {name} alone."] if own is NOTHING else []
             notes *= not like.is_null
@@ -108,7 +124,8 @@ def grids(draft: Draft, progress: Progress) -> Iterator[Message]:
                 notes = [grid["note"]]
             elif sum(map(len, grid["rows"])) > _MOST_CELLS:
                 notes, grid["rows"] = [f"This has more than {_MOST_CELLS:,} cells, too many for a grid."], None
-            found.append(grid | {"slot": name, "note": " ".join(notes)})
+            cautions = [showable(each) for each in _slips(grid, known)] if grid["key"] == "reels" else []
+            found.append(grid | {"slot": name, "note": " ".join(notes), "cautions": cautions[:10]})
     yield {"grids": found, "variant": draft.variant}
 
 
@@ -130,7 +147,7 @@ def _number_reader(rows: Rows, first: int, before: Rows) -> Callable[[str], Node
     return read
 
 
-def _symbol(cell: str) -> Node:
+def symbol_node(cell: str) -> Node:
     return node_of(cell) if cell in ("null", "true", "false") else plain(cell)
 
 
@@ -159,19 +176,19 @@ def _wanted_pays(rows: Rows, number: Callable[[str], Node]) -> dict[tuple[str, s
     return {(name, count): number(cell) for name, count, cell in cells}
 
 
-def _with_pays(draft: Draft, own: Node, place: Keys, wanted: Mapping[tuple[str, str], Node]) -> Node:
+def with_pays(draft: Draft, slot: str, key: str, wanted: Mapping[tuple[str, str], Node]) -> str:
     """A pay that is gone is taken out; where that uncovers an inherited one, it is set to null."""
-    slot, key = str(place[-2]), str(place[-1])
-    before, kept = _pays(_slots(draft)[slot].get(key, NOTHING)), {name for name, _ in wanted}
+    own, place = parse(draft.text, draft.file), place_of(draft, "slots", slot, key)
+    before, kept = pays_of(slots_of(draft)[slot].get(key, NOTHING)), {name for name, _ in wanted}
     for at, pay in wanted.items():
         own = own if before.get(at) == pay.content else with_node(own, [*place, *at], pay)
     gone = [at if at[0] in kept else at[:1] for at in before if at not in wanted]
     for keys in gone:
         own = with_node(own, [*place, *keys], None)
-    after = _slots(draft.edited(rewritten(draft.text, own, draft.file)))[slot].get(key, NOTHING) if gone else NOTHING
+    after = slots_of(draft.edited(rewritten(draft.text, own, draft.file)))[slot].get(key, NOTHING) if gone else NOTHING
     for keys in gone:
         own = own if node_at(after, keys).is_null else with_node(own, [*place, *keys], node_of(None))
-    return own
+    return with_lost_comments(draft.text, rewritten(draft.text, own, draft.file), place)
 
 
 def _reels(grid: Message, rows: Rows, number: Callable[[str], Node]) -> dict[str, Node]:
@@ -180,7 +197,7 @@ def _reels(grid: Message, rows: Rows, number: Callable[[str], Node]) -> dict[str
         counts = {name: [number("0" if _is_blank(e) else e) for e in row] for name, row in _named(rows).items()}
         return {"reels": node_of({name: node_of(row) for name, row in counts.items()})}
     reels, columns = grid["numbers"], list(zip(*rows, strict=True))
-    found = {"reels": node_of([[_symbol(cell) for cell in column if cell] for column in columns[:reels]])}
+    found = {"reels": node_of([[symbol_node(cell) for cell in column if cell] for column in columns[:reels]])}
     if columns[reels:]:
         pairs = (zip(*pair, strict=True) for pair in zip(columns[:reels], columns[reels:], strict=True))
         found["weights"] = node_of([[number(weight or "1") for cell, weight in each if cell] for each in pairs])
@@ -193,7 +210,7 @@ def _patterns(entries: Entries, grid: Message, rows: Rows, number: Callable[[str
     def pattern(row: list[str]) -> Node:
         *cells, order, pays = row
         anywhere = order.lower() not in ("", "no", "false", "0")
-        match = [_symbol(cell or "any") for cell in cells if cell or not anywhere]
+        match = [symbol_node(cell or "any") for cell in cells if cell or not anywhere]
         return node_of({"match": match, **({"order": "any"} if anywhere else {}), "pays": number(pays or "0")})
 
     return node_of([before.get(tuple(row)) or pattern(row) for row in rows if any(row)])
@@ -208,7 +225,7 @@ def _comments(text: str) -> list[str]:
     return [each.rstrip() for piece in (*pieces, text[done:]) for each in re.findall("#.*", piece)]
 
 
-def _with_lost_comments(before: str, text: str, place: Keys) -> str:
+def with_lost_comments(before: str, text: str, place: Keys) -> str:
     """The comments of what was taken out or written anew go above the table that they were in."""
     lost = list((Counter(_comments(before)) - Counter(_comments(text))).elements())
     holder, lines = node_at(parse(text, ""), place[:-1]).content, text.split("\n")
@@ -217,21 +234,44 @@ def _with_lost_comments(before: str, text: str, place: Keys) -> str:
     return "\n".join([*lines[:at], *(indent + each for each in lost), *lines[at:]])
 
 
-def edit(draft: Draft, progress: Progress) -> Iterator[Message]:
-    """The draft's text with the request's `rows` in the grid of its `slot` and `key`."""
-    slot, key = draft.request["slot"], draft.request["key"]
-    entries = _slots(draft).get(slot, {})
-    grid = next((each for each in _grids(entries) if entries and each["key"] == key), None)
+def place_of(draft: Draft, *keys: str) -> Keys:
+    return [*(["variants", draft.variant] if draft.variant is not None else []), *keys]
+
+
+def grid_at(draft: Draft, slot: str, key: str) -> Message:
+    entries = slots_of(draft).get(slot, {})
+    grid = next((each for each in grids_of(entries) if entries and each["key"] == key), None)
     if grid is None or grid["rows"] is None:
         raise GameError("the file no longer has this table")
-    rows = [[" ".join(cell.split()) for cell in row] for row in draft.request["rows"]]
+    return grid
+
+
+def with_keys(draft: Draft, slot: str, changes: Mapping[str, Node]) -> str:
+    """The draft's text with some of a slot's keys replaced."""
+    own, place = parse(draft.text, draft.file), place_of(draft, "slots", slot)
+    for name, node in changes.items():
+        own = with_node(own, [*place, name], node)
+    return with_lost_comments(draft.text, rewritten(draft.text, own, draft.file), [*place, next(iter(changes))])
+
+
+def with_rows(draft: Draft, slot: str, grid: Message, given: Rows) -> str:
+    rows, key = [[" ".join(cell.split()) for cell in row] for row in given], grid["key"]
     number = _number_reader(rows, grid["numbers"], grid["rows"])
-    own = parse(draft.text, draft.file)
-    place = [*(["variants", draft.variant] if draft.variant is not None else []), "slots", slot]
     if key in PAY_KEYS:
-        own = _with_pays(draft, own, [*place, key], _wanted_pays(rows, number))
-    else:
-        changes = _reels(grid, rows, number) if key == "reels" else {key: _patterns(entries, grid, rows, number)}
-        for name, node in changes.items():
-            own = with_node(own, [*place, name], node)
-    yield {"text": _with_lost_comments(draft.text, rewritten(draft.text, own, draft.file), [*place, key])}
+        return with_pays(draft, slot, key, _wanted_pays(rows, number))
+    if key == "reels":
+        return with_keys(draft, slot, _reels(grid, rows, number))
+    return with_keys(draft, slot, {key: _patterns(slots_of(draft)[slot], grid, rows, number)})
+
+
+def edit(draft: Draft, progress: Progress) -> Iterator[Message]:
+    """The draft's text with the request's `rows` in the grid of its `slot` and `key`.
+
+    With `base`, the rows that were edited, it refuses to write over a table that has changed some other way.
+    """
+    slot, key = draft.request["slot"], draft.request["key"]
+    grid = grid_at(draft, slot, key)
+    if draft.request.get("base", grid["rows"]) != grid["rows"]:
+        raise GameError("this table has since been changed in the file, which this change would undo")
+    text = with_rows(draft, slot, grid, draft.request["rows"])
+    yield {"text": text, "base": grid_at(draft.edited(text), slot, key)["rows"]}

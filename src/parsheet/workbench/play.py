@@ -10,13 +10,15 @@ from fractions import Fraction
 
 from parsheet.errors import GameError, OutOfReach
 from parsheet.exact import best_strategy
-from parsheet.machine.events import Drawn, Emitted, Event, Marked, Paid, Recorder, Shown, Turn, Wagered
+from parsheet.machine.events import Event
 from parsheet.machine.generator import Generator
 from parsheet.machine.ledger import Ledger
+from parsheet.machine.onlooker import Onlooker
 from parsheet.machine.player import Choice, Strategy
 from parsheet.model.game import Model, Play, Race
+from parsheet.model.poker import shown as shown_value
 from parsheet.model.slot import Slot
-from parsheet.model.values import Number, brief, text, tidy
+from parsheet.model.values import Number, Value, tidy
 from parsheet.report.cells import Cell
 from parsheet.report.formatting import amount, shown
 from parsheet.results import to_float
@@ -24,7 +26,8 @@ from parsheet.rules.program import winner_mark
 from parsheet.rules.unit import MINE, MOVER, meter_cell
 from parsheet.runtime.progress import Progress
 from parsheet.workbench.draft import Draft, Message
-from parsheet.workbench.play_messages import captions, draw_event, rest_event, window_event
+from parsheet.workbench.narration import Narration
+from parsheet.workbench.play_messages import captions, card_piece, rest_event
 
 _STAKES = 100
 """The play money that a session starts with."""
@@ -39,14 +42,14 @@ class Session:
     def __init__(self, model: Model, subject: Play | Race, seed: int) -> None:
         self.model, self.subject, self.seed = model, subject, seed
         self.stake = subject.stake if isinstance(subject, Play) else None
-        self.player = Recorder.of(model, subject, Generator.stream(seed), self._choose, self._record)
+        self.player = Onlooker.of(model, subject, Generator.stream(seed), self._choose, self._hear)
         self.program = self.player.machine.program
         self._captions = captions(model.rules)
-        self.rounds = 0
+        self.rounds = self.steps = 0
         self.staked: Number = 0
         self.won: Number = 0
         """In a race, the races that player 1 has won."""
-        self.events: list[Message] = []
+        self._narration = Narration(self._captions, self.program.bet)
         self._start = (self.player.generator.state, self.program.memory)
         self._answers: list[int] = []
         self._left: Iterator[int] = iter(())
@@ -54,6 +57,22 @@ class Session:
         self._alone = False
         self._told = 0
         self._best: Strategy | OutOfReach | None = None
+
+    def take(self, step: Message, progress: Progress) -> Message:
+        if step["step"] == "sit":
+            return self.opening()
+        if step["step"] == "advise":
+            return {"best": self.advice()}
+        points, many, (rounds, staked, won) = [], step["step"] == "many", (self.rounds, self.staked, self.won)
+        for done in range(wanted := int(step["rounds"]) if many else 1):
+            progress("playing", done, wanted)
+            played = self.play(step.get("answer"), many)
+            if "choice" in played:
+                break
+            points.append((self.rounds, to_float(self.running())))
+        self.steps += 1
+        batch = {"rounds": self.rounds - rounds} | _balance(self.won - won, self.staked - staked)
+        return played | {"points": points} | ({"batch": batch} if many else {})
 
     def opening(self) -> Message:
         slot = next((each for each in self.program.constants() if isinstance(each, Slot)), None)
@@ -72,18 +91,20 @@ class Session:
                 raise GameError("that is not one of the options")
             self._answers.append(answer)
         self.player.generator.state, self.player.machine.memory[:] = self._start
-        self.events, self._left, self._asked, self._alone = [], iter(list(self._answers)), None, alone
-        ledger, told = Ledger(), self._told
+        self._left, self._asked, self._alone = iter(list(self._answers)), None, alone
+        self._narration = Narration(self._captions, self.program.bet)
+        ledger, told, events = Ledger(), self._told, self._narration.messages
         try:
             self.player.round(ledger)
         except _Asked as asked:
-            self._told = len(self.events)
+            self._told = len(events)
             meter = self._meter(ledger.total - (self.stake or 0) - ledger.wagered)
-            return {"events": _bounded(self.events[told:]), "choice": asked.args[0], "meter": meter}
+            return {"events": _bounded(events[told:]), "choice": asked.args[0], "meter": meter}
         self._start = (self.player.generator.state, tuple(self.player.machine.memory))
         self._answers, self._told = [], 0
+        self._narration.end()
         outcome = self._settle(ledger)
-        return {"events": _bounded(self.events[told:]), "outcome": outcome, "meter": self._meter()}
+        return {"events": _bounded(events[told:]), "outcome": outcome, "meter": self._meter()}
 
     def advice(self) -> int:
         if self._asked is None:
@@ -103,9 +124,7 @@ class Session:
         staked: Number = (self.stake or 0) + ledger.wagered
         self.staked += staked
         self.won += ledger.total
-        net = ledger.total - staked
-        sign = (net > 0) - (net < 0)
-        return {"paid": amount(ledger.total), "staked": amount(staked), "net": amount(sign * net), "sign": sign}
+        return _balance(ledger.total, staked)
 
     def _meter(self, in_play: Number = 0) -> Message:
         credit = None if self.stake is None else amount(tidy(_STAKES * self.stake + self.won - self.staked + in_play))
@@ -120,23 +139,8 @@ class Session:
             totals["soFar"] = shown(Cell(self.running(), "percent" if share else "decimal", digits=2 if share else 3))
         return {"credit": credit, **totals, "memory": kept}
 
-    def _record(self, event: Event) -> None:
-        match event:
-            case Drawn():
-                self.events.append(draw_event(event) | self._captions.get(event.line, {}))
-            case Shown():
-                self.events.append(window_event(event.window))
-            case Paid(win=None):  # A window's event has its own pays.
-                self.events.append({"kind": "pay", "amount": amount(event.amount), "label": event.label})
-            case Marked():
-                self.events.append({"kind": "mark", "name": event.name})
-            case Wagered():
-                self.events.append({"kind": "wager", "amount": amount(event.amount)})
-            case Emitted():
-                fields = ", ".join(f"{name} = {brief(value)}" for name, value in event.fields.items())
-                self.events.append({"kind": "mark", "name": f"{event.type}: {fields}" if fields else event.type})
-            case Turn():
-                self.events.append({"kind": "turn", "player": event.player, "scores": list(map(amount, event.scores))})
+    def _hear(self, event: Event) -> None:
+        self._narration.hear(event)
 
     def _strategy(self) -> Strategy:
         if self._best is None:
@@ -158,9 +162,29 @@ class Session:
                 self._answers.append(picked := self._strategy()(choice))
         if picked is None:
             self._asked = choice
-            raise _Asked({"options": list(map(text, choice.options)), "known": self.player.variables_shown(choice)})
-        self.events.append({"kind": "chose", "option": text(choice.options[picked])})
+            asked = {"options": list(map(_option, choice.options)), "known": self.player.variables_shown(choice)}
+            raise _Asked(asked | (_keeping(choice.options) if self.player.is_keep(choice) else {}))
+        verb = "keeps" if self.player.is_keep(choice) else "chooses"
+        self._narration.messages.append({"kind": "chose", "verb": verb, "option": _option(choice.options[picked])})
         return picked
+
+
+def _option(value: Value) -> str:
+    return "nothing" if value == () else shown_value(value)
+
+
+def _keeping(options: tuple[Value, ...]) -> Message:
+    """The items to pick from, and each option as places among them. Of like items, it has the first one's place."""
+    items = options[0]
+    return {
+        "items": [card_piece(each) | {"place": items.index(each)} for each in items],
+        "subsets": [sorted(map(items.index, each)) for each in options],
+    }
+
+
+def _balance(paid: Number, staked: Number) -> Message:
+    sign = (paid > staked) - (paid < staked)
+    return {"paid": amount(paid), "staked": amount(staked), "net": amount(sign * (paid - staked)), "sign": sign}
 
 
 def _bounded(events: list[Message]) -> list[Message]:
@@ -179,23 +203,24 @@ _current: Session | None = None
 
 
 def step(draft: Draft, progress: Progress) -> Iterator[Message]:
-    """Do what the request's `step` says: sit, play, advise, or play many rounds."""
+    """Do what the request's `step` says: sit, play, advise, or play many rounds.
+
+    Given the `seed` and the `earlier` steps, it plays those again if this worker has not just played them. So a session
+    outlives a lost answer, a worker, and the server.
+    """
     global _current
-    request = draft.request
-    if request["step"] == "sit":
+    request, session, _current = draft.request, _current, None
+    earlier = request.get("earlier")
+    if request["step"] == "sit" or (earlier is not None and (session is None or session.steps != len(earlier))):
         seed = secrets.randbits(32) if request.get("seed") is None else int(request["seed"])
-        _current = Session(draft.model, draft.subject, seed)
-        yield _current.opening()
-    elif _current is None:
+        session = Session(draft.model, draft.subject, seed)
+        for each in earlier or ():
+            session.take(each, progress)
+    if session is None:
         raise GameError("this session has ended; start again")
-    elif request["step"] == "advise":
-        yield {"best": _current.advice()}
-    else:
-        points, many = [], request["step"] == "many"
-        for done in range(rounds := int(request["rounds"]) if many else 1):
-            progress("playing", done, rounds)
-            played = _current.play(request.get("answer"), many)
-            if "choice" in played:
-                break
-            points.append((_current.rounds, to_float(_current.running())))
-        yield played | {"points": points}
+    try:
+        yield session.take(request, progress)
+    except GameError:
+        _current = session if earlier is None or request["step"] == "advise" else None
+        raise
+    _current = session

@@ -1,5 +1,6 @@
 """Tunes a draft. Nothing is saved: the page is given the new text, to take or leave."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from parsheet.report.targets import version_tables
@@ -13,7 +14,7 @@ def _words(typed: str) -> list[str]:
 
 
 def tune(draft: Draft, progress: Progress) -> Iterator[Message]:
-    asked = {key: str(typed).strip() for key, typed in draft.request["targets"].items()}
+    asked = defaultdict(str, {key: str(typed).strip() for key, typed in draft.request["targets"].items()})
     tuned = draft.game.tune(
         _words(asked["rtp"]),
         tolerance=asked["tolerance"] or None,
@@ -21,6 +22,7 @@ def tune(draft: Draft, progress: Progress) -> Iterator[Message]:
         sd=asked["sd"] or None,
         move=_words(asked["move"]),
         keep=_words(asked["keep"]),
+        restack=bool(draft.request.get("restack")),
         as_variant=asked["variant"] or None,
         play=draft.play,
         progress=progress,

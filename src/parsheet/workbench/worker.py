@@ -17,8 +17,8 @@ from parsheet.errors import GameError, OutOfReach
 from parsheet.exact import preload
 from parsheet.runtime import disk
 from parsheet.runtime.progress import Progress
-from parsheet.workbench import figures, files, grids, play, tuning
-from parsheet.workbench.draft import Draft, Message, worded
+from parsheet.workbench import brief, figures, files, grids, logs, pasting, play, reel_count, tuning, upload
+from parsheet.workbench.draft import Draft, Message, in_page_terms, worded
 from parsheet.workbench.folder import Confined, Folder
 from parsheet.workbench.pool import ALIVE, END, PROGRESS, RESULT
 
@@ -43,13 +43,21 @@ _OF_A_DRAFT: dict[str, Callable[[Draft, Progress], Iterator[Message]]] = {
     "stamp": _stamp,
     "grids": grids.grids,
     "edit": grids.edit,
+    "paste": pasting.paste,
+    "reels": reel_count.changed,
+    "brief": brief.forms,
+    "set": brief.with_values,
+    "upload": upload.upload,
+    "log-kind": logs.kind,
+    "infer": logs.infer,
+    "audit": logs.audit,
     "simulate": figures.simulation,
     "bankroll": figures.bankroll,
     "tune": tuning.tune,
     "play": play.step,
     "report": files.par_sheet,
 }
-_OPEN_ENDED = ("simulate", "tune")
+_OPEN_ENDED = ("simulate", "tune", "upload")
 """The user says how long these are and can stop them, so the time limit is only on their silences."""
 _PROGRESS_SECONDS = 0.2
 
@@ -95,7 +103,7 @@ def _messages(folder: Folder, name: str, body: bytes, send: Callable[[bytes], No
         else:
             raise GameError(f"there is no task {name!r}")
     except GameError as error:
-        fault = draft.fault(error) if draft else {"cause": worded(str(error))}
+        fault = draft.fault(error) if draft else {"cause": in_page_terms(str(error))}
         yield {"error": fault | {"limit": isinstance(error, OutOfReach)}}
     except MemoryError:
         yield {"error": {"cause": "there is not enough memory for this", "limit": True}}

@@ -9,14 +9,13 @@ from parsheet.cli.terminal import Line, Styled
 from parsheet.cli.views.figures import cell, graded, is_share, one_in, rounded, size
 from parsheet.compliance.profile import Profile
 from parsheet.gamefile.expect import read_expected
+from parsheet.report.exports import AS_ODDS, PLAIN
 from parsheet.report.formatting import as_decimal, counted
 
 NO_CERTIFICATION = (
     "This is no certification. It tests a few figures of the game file against a profile, which may be out of date; "
     "a regulator asks for much more, and of the machine itself."
 )
-_PLAIN = ("sd", "frequency", "cost", "books", "empty_win_ranges")
-"""The figures with limits that are no shares."""
 _VERDICTS = {
     "passed": Styled("ok           ", "green"),
     "failed": Styled("FAILED       ", "bold red"),
@@ -48,10 +47,10 @@ def _held_to_a_limit(finding: Finding) -> str:
     figure, name = finding.found, finding.path.rpartition(".")[2]
     if figure is None or figure.value is None:
         return "unknown"
-    if finding.kind == "rule" and name in ("top_award", "max_win", "hit_rate"):
+    if finding.kind == "rule" and name in AS_ODDS:
         never = "never seen" if figure.grade == "simulated" else "never"
         return f"{f'1 in {one_in(size(figure))}' if size(figure) else never} ({figure.grade})"
-    return f"{cell(figure, name not in _PLAIN)} ({figure.grade})"
+    return f"{cell(figure, name not in PLAIN)} ({figure.grade})"
 
 
 def profile_lines(profiles: Sequence[Profile]) -> list[Line]:

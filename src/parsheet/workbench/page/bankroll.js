@@ -1,5 +1,5 @@
 // What becomes of a bankroll.
-import { field, fill, h, sentence } from "./dom.js";
+import { cautions, field, fill, h } from "./dom.js";
 import { job } from "./job.js";
 import { card, hero, part } from "./parts.js";
 
@@ -18,7 +18,7 @@ export function bankrollView(draft) {
           rest.map((each) => card(each)),
         ),
         parts.map((each) => part(each, undefined, true)),
-        warnings.map((each) => h("p.caution", sentence(each.cause))),
+        cautions(warnings),
       );
   return job(draft, {
     task: "bankroll",

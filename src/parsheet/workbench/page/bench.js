@@ -1,17 +1,21 @@
 // One game on the bench: its text and grids on one side, and all that follows from them on the other.
 import { bankrollView } from "./bankroll.js";
+import { briefView } from "./brief.js";
 import { controls } from "./controls.js";
 import { fill, h, sentence, toast } from "./dom.js";
+import { parSheet, upload } from "./downloads.js";
 import { Draft } from "./draft.js";
 import { editor } from "./editor.js";
 import { figuresView } from "./figures.js";
 import { gridsView } from "./grids.js";
-import { importButton } from "./importing.js";
+import { drops, importButton } from "./importing.js";
 import { showProgress } from "./job.js";
+import { takeLog } from "./logs.js";
+import { notices } from "./notices.js";
 import { Odds } from "./odds.js";
 import { change, figure } from "./parts.js";
 import { playView } from "./play.js";
-import { followDisk, parSheet, reload, save } from "./saving.js";
+import { followDisk, reload, save } from "./saving.js";
 import { simulateView } from "./simulate.js";
 import { tabs } from "./tabs.js";
 import { tuneView } from "./tune.js";
@@ -28,8 +32,9 @@ function header(draft, odds) {
   const saver = h("button.primary", { onclick: () => save(draft), "aria-keyshortcuts": "Control+S" });
   fill(document.querySelector("#heading"), name, state);
   const sheet = h("button", { onclick: () => parSheet(draft) }, "PAR sheet");
-  fill(document.querySelector("#actions"), revert, importButton(), sheet, saver);
-  odds.addEventListener("update", () => {
+  const uploader = h("button", { onclick: () => upload(draft), title: "The files that Stake Engine takes" }, "Upload");
+  fill(document.querySelector("#actions"), revert, importButton(), sheet, uploader, saver);
+  const show = () => {
     if (odds.current?.outline) name.textContent = odds.current.outline.name || draft.game;
     document.title = `${draft.unsaved ? "• " : ""}${name.textContent} · parsheet`;
     fill(state, draft.builtIn ? "built in" : draft.game, draft.unsaved && h("span.badge.simulated", "unsaved"));
@@ -37,12 +42,14 @@ function header(draft, odds) {
     revert.textContent = draft.onDisk ? "Revert" : "Discard";
     saver.textContent = draft.builtIn ? "Save a copy" : "Save";
     saver.classList.toggle("primary", draft.unsaved);
-  });
+  };
+  odds.addEventListener("update", show);
+  draft.addEventListener("kept", show);
 }
 
 /** The error and the warnings, below the editor and at their lines in it. An error waits until the typing stops. */
 function problems(draft, odds, text, goTo) {
-  const element = h("div.problems", { "aria-live": "polite" });
+  const element = h("div", { "aria-live": "polite" });
   let shown;
   let typing;
   draft.addEventListener("change", ({ detail }) => {
@@ -73,7 +80,7 @@ function problems(draft, odds, text, goTo) {
     fill(element, found.map(row));
   }
 
-  return element;
+  return h("div.problems", notices(draft), element);
 }
 
 /** At phone width one side shows at a time, and this bar keeps the chief figure in view. */
@@ -102,6 +109,7 @@ export async function showBench(main, game) {
     File: text,
     Pays: gridsView(draft, (key) => key !== "reels", text),
     Reels: gridsView(draft, (key) => key === "reels", text),
+    Brief: briefView(draft, odds),
   });
   const results = tabs("What follows", {
     Figures: figuresView(draft, odds),
@@ -134,8 +142,12 @@ export async function showBench(main, game) {
   fill(main, bench);
   odds.dispatchEvent(new Event("update"));
 
+  const catchUp = () => Promise.all([followDisk(draft), draft.edits.settle()]).then(() => odds.recheck());
+  drops.take = (files) => takeLog(draft, files);
   followDisk(draft);
-  addEventListener("focus", () => followDisk(draft).then(() => odds.recheck()));
+  draft.edits.settle();
+  addEventListener("focus", catchUp);
+  addEventListener("pageshow", ({ persisted }) => persisted && catchUp());
   addEventListener("keydown", (event) => {
     if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || event.altKey) return;
     event.preventDefault();

@@ -1,4 +1,4 @@
-// The variant, the play and the params, as controls. They change what is analysed, and never the file.
+// The variant, the play and the params, as controls. They change what is analysed, and the file only on request.
 import { field, fill, h, select } from "./dom.js";
 
 function paramControl(draft, { name, usual }) {
@@ -21,6 +21,14 @@ function paramControl(draft, { name, usual }) {
 export function controls(draft, odds) {
   const element = h("div.controls", { role: "group", "aria-label": "Controls" });
   const reset = h("button.quiet", "Reset params");
+  const write = h("button", "Write to the file");
+  const moved = h("div.unwritten", h("span.note", "Moved params are not saved."), write, reset);
+  write.onclick = async () => {
+    const { params } = draft;
+    const values = Object.entries(params).map(([name, value]) => [["params", name], value]);
+    draft.edits.hold("params", "The params", "set", { values });
+    if (!(await draft.edits.settle()).length && draft.params === params) draft.change({ params: {} });
+  };
   let shown;
   let shownParams;
   reset.onclick = () => {
@@ -29,7 +37,7 @@ export function controls(draft, odds) {
     draft.change({ params: {} });
   };
   odds.addEventListener("update", () => {
-    reset.hidden = !Object.keys(draft.params).length;
+    moved.hidden = !Object.keys(draft.params).length;
     if (!odds.current?.outline) return;
     const { variants, variant, plays, play, params } = odds.current.outline;
     const wanted = JSON.stringify([variants, variant, plays, play, params]);
@@ -46,7 +54,7 @@ export function controls(draft, odds) {
       plays.length > 1 && field("Play", select(plays, play, chooser("play"))),
       variants.length > 0 && field("Variant", select([["", "none"], ...variants], variant ?? "", chooser("variant"))),
       params.map((param) => paramControl(draft, param)),
-      params.length > 0 && reset,
+      params.length > 0 && moved,
     );
   });
   return element;

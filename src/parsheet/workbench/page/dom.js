@@ -66,6 +66,17 @@ export function sentence(text) {
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+/** Download a file that came in base 64. Gives a link that does so again. */
+export function download(name, encoded) {
+  const bytes = Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0));
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  const link = h("a", { download: name, href }, name);
+  link.click();
+  return link;
+}
+
+export const cautions = (warnings) => warnings.map((each) => h("p.caution", sentence(each.cause)));
+
 let toastTimer;
 
 export function toast(text) {

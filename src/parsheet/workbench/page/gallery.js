@@ -1,32 +1,13 @@
 // The games of the folder, and the built-in ones.
 import { counted, fill, h, toast } from "./dom.js";
-import { address, openNew } from "./draft.js";
+import { address } from "./draft.js";
 import { importButton } from "./importing.js";
 import { work } from "./server.js";
 import { unsaved } from "./storage.js";
+import { chooseTemplate } from "./templates.js";
 
 const KINDS = { slot: "Slots", dice: "Dice, wheels and throws", cards: "Cards and balls", race: "Races" };
 const EMBLEMS = { slot: "777", dice: "⚄", cards: "♠", race: "⚑" };
-const NEW_GAME = `format: 1
-name: My game
-
-params:
-  seven_pays: 5  # Each param is also a control above.
-
-chance:
-  die: d6
-
-plays:
-  throw: {stake: 1}
-
-rules: |
-  def throw():
-      total = draw(die, 2)
-      if total == 7:
-          pay(seven_pays, "seven")
-      elif total == 12:
-          pay(4, "twelve")
-`;
 
 function card({ game, name, about, kind, plays, variants, fault }, edited) {
   const facts = [game, plays > 1 && counted(plays, "play"), variants && counted(variants, "variant")].filter(Boolean);
@@ -44,9 +25,12 @@ export async function showGallery(main) {
   const found = { builtIn: [], own: null };
   const shelves = h("div");
   const search = h("input", { type: "search", placeholder: "Find a game", "aria-label": "Find a game", oninput: show });
-  const start = () => openNew("my game", NEW_GAME).catch((error) => toast(error.message));
   const lead = h("div.lead", h("h1", "Edit a game, watch its odds move, play it"), search);
-  fill(document.querySelector("#actions"), importButton(), h("button.primary", { onclick: start }, "New game"));
+  fill(
+    document.querySelector("#actions"),
+    importButton(),
+    h("button.primary", { onclick: chooseTemplate }, "New game"),
+  );
   fill(main, h("div.gallery", lead, shelves));
 
   function show() {
@@ -88,9 +72,12 @@ export async function showGallery(main) {
     );
   }
 
-  await work("gallery", {}, (message) => {
-    if (message.error) toast(message.error.cause);
-    Object.assign(found, message.games ? { [message.builtIn ? "builtIn" : "own"]: message.games } : message);
-    show();
-  });
+  const read = () =>
+    work("gallery", {}, (message) => {
+      if (message.error) toast(message.error.cause);
+      Object.assign(found, message.games ? { [message.builtIn ? "builtIn" : "own"]: message.games } : message);
+      show();
+    });
+  addEventListener("pageshow", ({ persisted }) => persisted && read());
+  await read();
 }

@@ -1,39 +1,11 @@
 // A grid of text cells that works like a spreadsheet: arrows, Enter, and pasting a block of cells.
-import { counted, fill, h, toast } from "./dom.js";
+import { fill, h } from "./dom.js";
 
-/** Copied cells: split by tabs, as spreadsheets give them, or else by semicolons or commas. */
-function copiedCells(text) {
-  const lines = text.replace(/[\r\n]+$/, "").split(/\r\n|\r|\n/);
-  const everywhere = (mark) => lines.length > 1 && lines.every((line) => mark.test(line));
-  const separator = text.includes("\t") ? "\t" : everywhere(/;/) ? ";" : everywhere(/\D,|,\D/) ? "," : "\t";
-  return lines.map((line) => line.split(separator).map((cell) => cell.trim().replace(/^"(.*)"$/, "$1")));
-}
-
-const heading = (text) =>
-  text
-    .toLowerCase()
-    .replace(/\s/g, "")
-    .replace(/^r(?=\d)/, "reel");
-
-/** The rows after a paste at a cell. Cells that come with their headings replace those columns, wherever they land. */
-function pasted({ header }, rows, cells, row, column) {
-  if (!header && (row + column === 0 || /^symbols?$/i.test(cells[0][0])))
-    return [["Symbol", ...cells[0].slice(1)], ...cells.slice(1)];
-  const named = cells[0].map((name) => header?.map(heading).indexOf(heading(name)) ?? -1);
-  const headed = named.some((at) => at >= 0);
-  const columns = headed ? named : cells[0].map((_, at) => (header && column + at >= header.length ? -1 : column + at));
-  const made = rows.map((each) => each.map((cell, at) => (headed && columns.includes(at) ? "" : cell)));
-  for (const [down, line] of cells.slice(Number(headed)).entries()) {
-    const target = (made[(headed ? 0 : row) + down] ??= []);
-    for (const [across, at] of columns.entries()) if (at >= 0) target[at] = line[across] ?? "";
-  }
-  const left = cells[0].filter((name, at) => columns[at] < 0 && !/^(stop|pos|#|$)/i.test(name));
-  if (left.length) toast(`Left out ${counted(left.length, "column")} that this grid has no place for.`);
-  return made;
-}
-
-/** `changed` is given all the rows after each edit. */
-export function grid(label, changed) {
+/**
+ * `typed` is given all the rows at each key, and `entered` is told when a cell is left. `pasted` is given the text of
+ * several cells and the focus. `undone` and `redone` are for Ctrl-Z outside the cell that is being typed in.
+ */
+export function grid(label, { typed, entered, pasted, undone, redone }) {
   const element = h("div.scroll");
   let [plan, was, rows, inputs, focus] = [null, null, [], [], [0, 0]];
 
@@ -82,7 +54,7 @@ export function grid(label, changed) {
         ),
       );
     focus = [Math.min(focus[0], rows.length - 1), Math.min(focus[1], rows[0].length - 1)];
-    const events = { onkeydown, onpaste, onchange: commit };
+    const events = { onkeydown, onpaste, onchange: commit, oninput: () => typed(onScreen()) };
     if (element.firstChild) element.firstChild.onchange = null; // Taking away a cell that is being typed in would commit it.
     fill(
       element,
@@ -94,7 +66,8 @@ export function grid(label, changed) {
 
   function show(given) {
     const [before, active] = [rows, inputs[focus[0]]?.[focus[1]]];
-    const typing = active === document.activeElement && active.value !== before[focus[0]][focus[1]] && active.value;
+    const typing = active === document.activeElement && active.value !== before[focus[0]][focus[1]];
+    const typedSoFar = active?.value;
     rows = padded(given);
     const reshaped = rows.length !== before.length || rows[0].length !== before[0].length;
     const held = reshaped && build();
@@ -109,35 +82,40 @@ export function grid(label, changed) {
       }
     }
     if (held) inputs[focus[0]][focus[1]].focus();
-    if (held && typing) inputs[focus[0]][focus[1]].value = typing;
+    if (held && typing) inputs[focus[0]][focus[1]].value = typedSoFar;
   }
 
-  function take(given) {
-    if (JSON.stringify(padded(given)) === JSON.stringify(rows)) return;
-    for (const [row, cells] of inputs.entries()) {
-      for (const [column, input] of cells.entries()) input.value = rows[row][column] = given[row]?.[column] ?? "";
-    }
-    show(given);
-    changed(rows);
-  }
+  const onScreen = () => inputs.map((cells) => cells.map((input) => input.value.trim()));
 
-  const commit = () => take(inputs.map((cells) => cells.map((input) => input.value.trim())));
+  function commit() {
+    rows = onScreen();
+    for (const [row, cells] of inputs.entries()) cells.forEach((input, column) => (input.value = rows[row][column]));
+    show(rows);
+    entered();
+  }
 
   function onpaste(event) {
-    const cells = copiedCells(event.clipboardData.getData("text/plain"));
-    if (cells.length === 1 && cells[0].length === 1) return;
+    const text = event.clipboardData.getData("text/plain");
+    if (!/[\t\r\n]/.test(text.trim())) return;
     event.preventDefault();
-    take(pasted(plan, rows, cells, ...focus));
+    commit();
+    pasted(text, focus);
   }
 
   function onkeydown(event) {
     const { key, target, shiftKey } = event;
     const [row, column] = focus;
-    if (key === "s" && (event.ctrlKey || event.metaKey)) return commit();
-    if (key === "Escape") {
+    const command = (event.ctrlKey || event.metaKey) && key.toLowerCase();
+    const isUndo = command === "z" && !shiftKey;
+    if (command === "s") return commit();
+    if (command === "z" || command === "y") event.preventDefault();
+    if ((key === "Escape" || isUndo) && target.value !== rows[row][column]) {
       target.value = rows[row][column];
-      return target.select();
+      target.select();
+      typed(rows);
+      return entered();
     }
+    if (command === "z" || command === "y") return isUndo ? undone() : redone();
     const whole = target.selectionEnd - target.selectionStart === target.value.length;
     const sideways = {
       ArrowLeft: target.selectionEnd === 0,
@@ -158,12 +136,16 @@ export function grid(label, changed) {
 
   return {
     element,
-    /** Show what the file has, and mark where the saved version differs. A half-made row stays, unless `afresh`. */
-    set(now, saved, afresh) {
-      const same = !afresh && JSON.stringify(now.rows) === JSON.stringify(plan?.rows);
+    /**
+     * Show what the file has, or the rows that are `held` for it, and mark where the saved version differs. If it is
+     * `undisturbed`, what is on screen stays, with any half-made row.
+     */
+    set(now, saved, held, undisturbed) {
       if (String(now.header) !== String(plan?.header)) [rows, inputs] = [[], []];
       [plan, was] = [now, saved];
-      show(same && rows.length ? rows : now.rows);
+      if (undisturbed && rows.length) return show(rows);
+      for (const [row, cells] of inputs.entries()) cells.forEach((input, column) => (input.value = rows[row][column]));
+      show(held ?? now.rows);
     },
   };
 }

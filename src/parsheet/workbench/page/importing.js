@@ -7,15 +7,16 @@ import { answer } from "./server.js";
 const KINDS = [["", "as found"], ["skip", "leave out"], "strips", "weights", "counts", "pays", "lines"];
 const MOST_BYTES = 20e6;
 
-const encoded = (file) =>
+export const encoded = (file) =>
   new Promise((resolve, reject) => {
+    if (file.size > MOST_BYTES) throw new Error("That is more than 20 MB; give it to `parsheet` in a terminal.");
     const reader = new FileReader();
     reader.onload = () => resolve({ name: file.name, data: reader.result.replace(/^data:(.*,)?/, "") });
     reader.onerror = () => reject(new Error(`${file.name} cannot be read`));
     reader.readAsDataURL(file);
   });
 
-async function importFiles(picked) {
+export async function importFiles(picked) {
   const stem = picked[0].name.replace(/\.[^.]*$/, "");
   if (picked.reduce((sum, file) => sum + file.size, 0) > MOST_BYTES) throw new Error("That is more than 20 MB.");
   if (/\.ya?ml$/i.test(picked[0].name)) return openNew(stem, (await picked[0].text()).replace(/\r\n?/g, "\n"));
@@ -43,10 +44,9 @@ async function importFiles(picked) {
         h("h3", title),
         h(
           "ul",
-          items.map((e) => h("li", plain(e))),
+          items.map((e) => h("li", sentence(e))),
         ),
       ];
-    const plain = (text) => sentence(text.replace(/ \(--\w+\)/g, ""));
     if (made.tables)
       fill(
         tables,
@@ -98,7 +98,10 @@ async function importFiles(picked) {
   await read();
 }
 
-const take = (files) => files.length && importFiles([...files]).catch((error) => toast(error.message));
+/** What becomes of files that are dropped or picked. A game on the bench takes logs too. */
+export const drops = { take: importFiles };
+
+const take = (files) => files.length && drops.take([...files]).catch((error) => toast(error.message));
 
 export function importButton() {
   const accept = ".xlsx,.xls,.ods,.csv,.tsv,.txt,.md,.yaml,.yml";
@@ -107,7 +110,14 @@ export function importButton() {
     picker.value = "";
   };
   const picker = h("input", { type: "file", multiple: true, hidden: true, accept, onchange });
-  return [h("button", { onclick: () => picker.click(), title: "Or drop a workbook on the page" }, "Import"), picker];
+  return [
+    h(
+      "button",
+      { onclick: () => picker.click(), title: "Or drop a workbook, or a log of play, on the page" },
+      "Import",
+    ),
+    picker,
+  ];
 }
 
 export function acceptDrops() {

@@ -11,56 +11,90 @@ export function showProgress(bar, progress) {
 }
 
 /**
- * `request` gives what the task is told beside the draft. `listener` is called at each start, and gives the function
- * that hears the messages and fills `results`. An edit stops the work, and dims what it had found.
+ * `request` gives what the task is told beside the draft, or throws. `listener` is called at each start with an empty
+ * place for the results, and gives the function that hears the messages. Results never outlast the next start, and are
+ * dimmed once the game or a field has changed.
  */
 export function job(draft, { task, verb, about, fields, request, listener }) {
   const button = h("button.primary", verb);
   const bar = h("progress", { "aria-label": verb });
-  const doing = h("span");
+  const doing = h("span", { role: "status" });
   const status = h("div.working", { hidden: true }, bar, doing);
   const trouble = h("div");
-  const results = h("div.flow", h("p.empty", sentence(about)));
+  const shelf = h("div.flow", about && h("p.empty", sentence(about)));
   let stopper;
+  let results;
 
   function running(now) {
     stopper?.abort();
     stopper = now ? new AbortController() : null;
     button.textContent = now ? "Stop" : verb;
     status.hidden = !now;
-    results.classList.toggle("stale", now);
+  }
+
+  function stop(why = "Stopped") {
+    if (!stopper) return;
+    running(false);
+    const kept = results.childElementCount ? " before the end. This is how far it had got." : ", with no result.";
+    fill(trouble, h("p.caution", { role: "status" }, why + kept));
+  }
+
+  function outdate(why) {
+    if (!results?.childElementCount || results.inert) return;
+    results.inert = true;
+    results.classList.add("stale");
+    fill(shelf, h("p.note.outdated", why), results);
   }
 
   async function start() {
     running(true);
-    const [{ signal }, heard] = [stopper, listener(results)];
+    const { signal } = stopper;
+    fill(shelf, (results = h("div.flow")));
     fill(trouble);
     fill(doing, "Starting");
     showProgress(bar);
-    await work(
-      task,
-      draft.request(request()),
-      ({ progress, error, ...message }) => {
-        if (error) return fill(trouble, fault(error));
-        if (progress) {
-          showProgress(bar, progress);
-          return fill(doing, sentence(`${progress.task} `));
-        }
-        results.classList.remove("stale");
-        heard(message);
-      },
-      signal,
-    );
+    const heard = listener(results);
+    const hear = ({ progress, error, ...message }) => {
+      if (progress) {
+        showProgress(bar, progress);
+        fill(doing, sentence(`${progress.task} `));
+      } else if (error) {
+        fill(trouble, fault(error));
+        outdate("This is how far it had got.");
+      } else heard(message);
+    };
+    try {
+      await work(typeof task === "string" ? task : task(), draft.request(request()), hear, signal);
+    } catch (error) {
+      hear({ error: { cause: error.message } });
+    }
     if (!signal.aborted) running(false);
   }
 
+  /** Start once the grids and forms are in the text. */
+  async function asked() {
+    if (stopper) return stop();
+    const [left] = await draft.edits.settle();
+    if (!left) return start();
+    outdate("The game has changed since this was worked out.");
+    fill(trouble, fault({ cause: `${left.title} has a change that is not in the file yet.` }));
+  }
+
   draft.addEventListener("change", () => {
-    running(false);
     fill(trouble);
-    if (results.querySelector(":scope > .empty, :scope > .outdated")) return;
-    const note = h("p.note.outdated", "The game has changed since this was worked out.");
-    fill(results, note, h("div.flow.stale", { inert: true }, [...results.children]));
+    stop("Stopped by an edit");
+    outdate("The game has changed since this was worked out.");
   });
-  const asked = form(() => (stopper ? running(false) : start()), fields, button);
-  return { element: h("div.padded", asked, status, trouble, results), stop: () => running(false) };
+  const settings = form(asked, fields, button);
+  settings.addEventListener("input", () => stopper || outdate("This was worked out for other settings."));
+  return {
+    element: h("div.padded", settings, status, trouble, shelf),
+    start: asked,
+    stop: () => stop(),
+    /** Show something else in place of the results. */
+    replace(...children) {
+      results = null;
+      fill(shelf, children);
+    },
+  };
 }

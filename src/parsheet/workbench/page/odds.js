@@ -36,8 +36,8 @@ export class Odds extends EventTarget {
   async recheck() {
     const { current } = this;
     if (!current || !(current.loaded || current.done)) return;
-    const { loaded } = await answer("stamp", this.draft.request());
-    if (current === this.current && loaded !== current.loaded) this.restart();
+    const { loaded, error } = await answer("stamp", this.draft.request());
+    if (current === this.current && !error?.limit && (loaded !== current.loaded || current.error?.lost)) this.restart();
   }
 
   restart() {

@@ -7,7 +7,8 @@ const LINE_COLOURS = ["#ffd84d", "#5fe0ff", "#ff8ad4", "#9dff7a", "#ffab5e", "#c
 /** Steps of the golden angle keep any number of colours apart. */
 const hue = (number) => (number * 137.5 + 20) % 360;
 
-function piece({ look, face, suit, number }) {
+export function piece({ look, face, suit, number }) {
+  if (look === "back") return h("span.piece.playing-card.back", { role: "img", "aria-label": "face down" });
   if (look === "die") {
     const pip = (at) => svg("circle", { cx: 11 + 9 * (at % 3), cy: 11 + 9 * Math.floor(at / 3), r: 3.4 });
     return svg("svg.piece.die", { viewBox: "0 0 40 40", role: "img", "aria-label": face }, PIPS[face].map(pip));
@@ -27,8 +28,14 @@ export function draw({ source, pieces, more, sum, into, within, code }) {
   );
 }
 
+export function hands(dealt) {
+  const hand = ({ name, total, pieces }) =>
+    h("div.hand", h("div", pieces.map(piece)), h("small", name, total !== null && h("b", total)));
+  return h("div.hands", dealt.map(hand));
+}
+
 /** Light up some wins of a window, and dim the rest of it. */
-function light(reels, wins) {
+export function light(reels, wins) {
   const lit = new Set(wins.flatMap((win) => win.places.map(String)));
   reels.classList.toggle("winning", lit.size > 0);
   for (const cell of reels.querySelectorAll(".symbol")) cell.classList.toggle("lit", lit.has(cell.dataset.place));
@@ -45,10 +52,11 @@ export function reelWindow({ cells, wins, slot, resting, paid }) {
   const colour = (at) => LINE_COLOURS[at % LINE_COLOURS.length];
   const symbol =
     (reel) =>
-    ({ name, role, number, value, held }, row) => {
+    ({ name, role, number, value, held, changed }, row) => {
       const longest = Math.max(4, ...name.split(" ").map((word) => word.length));
       const style = `--hue: ${hue(number)}; --deep: ${Math.abs(number) % 2}; --letters: ${longest}`;
-      const about = { class: held ? `${role} held` : role, title: held && "held", style, "data-place": [reel, row] };
+      const state = held ? "held" : changed ? "changed" : null;
+      const about = { class: `${role} ${state ?? ""}`, title: state, style, "data-place": [reel, row] };
       return h("div.symbol", about, h("span", name), value && h("b.value", value));
     };
   const line = ({ line: number, rows }, at) => {
@@ -82,7 +90,9 @@ export function reelWindow({ cells, wins, slot, resting, paid }) {
   const chips = wins.map((win, at) => {
     const [alone, all] = [() => light(reels, [win]), () => light(reels, wins)];
     const watching = { tabindex: 0, onpointerenter: alone, onfocus: alone, onpointerleave: all, onblur: all };
-    const what = `${win.line ? `Line ${win.line}` : win.kind}: ${win.name}`;
+    const symbols = win.pattern ? win.name : `${win.size} × ${win.name}`;
+    const sum = win.factors.length > 1 && h("small", `${win.factors.join(" × ")} =`);
+    const what = [`${win.line ? `Line ${win.line}` : win.kind}: ${symbols}`, sum];
     const dot = win.rows && h("i", { style: `background: ${colour(at)}` });
     const title = counted(win.places.length, "cell");
     return h("span.chip", { ...watching, title }, dot, what, h("b", paid ? `+${win.amount}` : `worth ${win.amount}`));

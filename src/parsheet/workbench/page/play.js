@@ -1,80 +1,31 @@
 // Playing the draft for play money. The server plays the rules and tells what happened; this only shows it.
 import { chart } from "./chart.js";
+import { keeping, options } from "./choices.js";
+import { Cloth } from "./cloth.js";
 import { counted, field, fill, h } from "./dom.js";
 import { fault } from "./job.js";
-import { draw, reelWindow } from "./pieces.js";
 import { answer } from "./server.js";
 import { levelOf } from "./simulate.js";
 
-const PAUSES = { window: 900, draw: 320, chose: 320, turn: 450 };
+const PAUSES = { window: 900, found: 700, hands: 400, draw: 320, chose: 320, turn: 450 };
 const LONGEST_SHOW = 12000;
 const MANY = 100;
 const MOST_POINTS = 2000;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** The cloth: the latest window or the scores, and below them each step of the round. */
-class Cloth {
-  stage = h("div.stage");
-  steps = h("div.steps", { role: "log", "aria-label": "This round" });
-  element = h("div.cloth", this.stage, this.steps);
-
-  clear() {
-    fill(this.steps);
-    this.windows = 0;
-    this.marks = new Map();
-  }
-
-  add(...children) {
-    this.steps.append(...children);
-    this.steps.scrollTop = this.steps.scrollHeight;
-  }
-
-  show(event) {
-    const chip = (look, ...text) => this.add(h("span.chip", { class: look }, text));
-    if (event.kind === "draw") this.add(draw(event));
-    else if (event.kind === "pay")
-      chip("", event.label, h("b", event.amount.startsWith("-") ? event.amount : `+${event.amount}`));
-    else if (event.kind === "wager") chip("", `wagers ${event.amount} more`);
-    else if (event.kind === "mark") this.#mark(event);
-    else if (event.kind === "chose") chip("mark", `chooses ${event.option}`);
-    else if (event.kind === "turn") this.#turn(event);
-    else this.#window(event);
-  }
-
-  /** A mark that is made again, as a free spin's is, moves to the end and counts up. */
-  #mark({ name }) {
-    const { times = 0, chip } = this.marks.get(name) ?? {};
-    chip?.remove();
-    this.marks.set(name, { times: times + 1, chip: h("span.chip.mark", name, times > 0 && h("b", `×${times + 1}`)) });
-    this.add(this.marks.get(name).chip);
-  }
-
-  #turn({ player, scores }) {
-    const name = (at) => (at ? `Player ${at + 1}` : "You");
-    const score = (each, at) => h("div", { class: at === player && "moving" }, h("small", name(at)), h("b", each));
-    fill(this.stage, h("div.scores", scores.map(score)));
-    this.add(h("h4", player ? `${name(player)}'s turn` : "Your turn"));
-  }
-
-  #window(event) {
-    const { reels, chips } = reelWindow(event);
-    fill(this.stage, reels);
-    if (event.resting) return;
-    // The wins of an earlier window bring it back.
-    for (const chip of chips) {
-      const back = () => reels.isConnected || (reels.classList.add("resting"), fill(this.stage, reels));
-      for (const name of ["pointerenter", "focus"]) chip.addEventListener(name, back);
-    }
-    if (this.windows++ && chips.length) this.add(h("h4", `Window ${this.windows}`));
-    this.add(...chips);
-  }
-}
+const balance = (net, sign) => (sign ? `${net} ${sign > 0 ? "up" : "down"}` : "level");
 
 function verdict({ winner, score, paid, staked, net, sign }, scoring) {
   if (winner !== undefined) return winner ? `Player ${winner + 1} wins with ${score}` : `You win with ${score}`;
   if (scoring) return `Scored ${paid}`;
   if (paid === "0") return `No win: ${staked} lost`;
-  return `Paid ${paid} for ${staked} staked: ${sign ? `${net} ${sign > 0 ? "up" : "down"}` : "level"}`;
+  return `Paid ${paid} for ${staked} staked: ${balance(net, sign)}`;
+}
+
+function batchVerdict({ rounds, paid, staked, net, sign }, { race, stake }) {
+  if (race) return `You won ${paid} of ${counted(rounds, "race")}`;
+  if (!stake) return `${counted(rounds, "round")} scored ${paid} in all`;
+  return `${counted(rounds, "round")} paid ${paid} for ${staked} staked: ${balance(net, sign)}`;
 }
 
 export function playView(draft, odds) {
@@ -94,7 +45,7 @@ export function playView(draft, odds) {
   });
   const again = h("button", { onclick: sit }, "Start again");
   const footer = h("div.fields", field("Seed", seed), again, h("p.note", "Play money only."));
-  const element = h("div.padded", trouble, cloth.element, h("div.console", said, buttons), meter, trend, footer);
+  const element = h("div.padded", cloth.element, h("div.console", buttons, said), trouble, meter, trend, footer);
   const task = `play?keep=${crypto.randomUUID()}`;
   let sitting;
 
@@ -108,24 +59,26 @@ export function playView(draft, odds) {
       () => fill(said, request.step === "advise" ? "Working out the best choices…" : "Working…"),
       700,
     );
-    const told = await answer(task, draft.request(request), mine.stopper.signal);
+    const whole = draft.request({ ...request, seed: mine.seed, earlier: mine.earlier });
+    const told = await answer(task, whole, mine.stopper.signal);
     clearTimeout(slow);
     if (mine !== sitting) return;
     fill(trouble, told.error && fault(told.error));
     fill(said);
+    if (told.points) mine.earlier.push(request);
     if (told.events) await enact(mine, told, request);
     if (mine !== sitting) return;
     if (told.best !== undefined) mine.best = told.best;
-    if (told.error && request.step !== "advise") mine.broken = true;
     mine.busy = element.ariaBusy = false;
     offer();
   }
 
-  async function enact(mine, { events, choice, outcome, points = [], ...rest }, request) {
+  async function enact(mine, { events, choice, outcome, batch, points = [], ...rest }, request) {
     if (!mine.choice || request.step === "many") cloth.clear();
     const whole = events.reduce((sum, event) => sum + (PAUSES[event.kind] ?? 0), 0);
     let pace = calm.matches || request.step !== "play" ? 0 : Math.min(1, LONGEST_SHOW / whole);
-    for (const event of events) {
+    if (batch && !choice) cloth.summary(batch.rounds, mine.race ? "race" : "round");
+    for (const event of batch && !choice ? [] : events) {
       cloth.show(event);
       if (!pace || !PAUSES[event.kind]) continue;
       await new Promise((resume) => {
@@ -134,37 +87,46 @@ export function playView(draft, odds) {
       });
       if (mine !== sitting) return;
     }
-    Object.assign(mine, rest, { choice, outcome, best: null, hurry: null });
+    Object.assign(mine, rest, { choice, outcome, batch, best: null, hurry: null });
     mine.points.push(...points);
     if (mine.points.length > MOST_POINTS) mine.points = mine.points.filter((_, at, all) => (all.length - at) % 2);
   }
 
-  function offer() {
-    const { choice, outcome, best, broken, stake, race } = sitting;
-    const button = (look, key, request, ...text) => {
-      return h("button", { class: look, "data-key": key, disabled: broken, onclick: () => step(request) }, text);
+  /** The second click of a double click only hurries the show, since the button under it may be another by then. */
+  function button(look, key, request, ...text) {
+    const onclick = ({ detail }) => {
+      if (detail > 1 && key !== sitting?.pressed) return sitting?.hurry?.();
+      if (sitting) sitting.pressed = key.startsWith("option") ? null : key;
+      step(typeof request === "function" ? request() : request);
     };
-    const focused = buttons.contains(document.activeElement);
-    if (choice) {
-      const option = (name, at) =>
-        button(
-          "option",
-          `option ${name}`,
-          { step: "play", answer: at },
-          name,
-          at === best && h("span.badge.exact", "best"),
-        );
+    return h("button", { class: look, "data-key": key, onclick }, text);
+  }
+
+  function offerChoice(choice, best) {
+    const advise = button("quiet", "advise", { step: "advise" }, "Show the best");
+    if (!choice.items) {
       fill(said, "Your choice", h("small", choice.known.map((pair) => pair.join(" = ")).join(", ")));
-      fill(buttons, choice.options.map(option), button("quiet", "advise", { step: "advise" }, "Show the best"));
-    } else {
+      return fill(buttons, options(choice, best, button), advise);
+    }
+    const held = keeping(choice, best);
+    fill(cloth.stage, held.element);
+    fill(said, "Click what you want to hold", best !== null && h("small", `The best is ${choice.options[best]}.`));
+    fill(buttons, button("primary", "option keep", held.step, "Keep these"), advise);
+  }
+
+  function offer() {
+    const { choice, outcome, batch, best, stake, race } = sitting;
+    const focused = buttons.contains(document.activeElement);
+    if (choice) offerChoice(choice, best);
+    else {
       const verb = race ? "Start a race" : stake ? `Play for ${stake}` : "Play";
       const many = button("", "many", { step: "many", rounds: MANY }, `Play ${MANY}`);
       many.title = "At once, taking the best at every choice";
-      fill(
-        said,
-        outcome && h("span", { class: outcome.sign > 0 && (stake || race) && "ahead" }, verdict(outcome, !stake)),
-      );
-      fill(buttons, button("primary", "play", { step: "play" }, verb), many);
+      const isAhead = (batch ?? outcome)?.sign > 0 && (stake || (race && !batch));
+      const told = batch ? batchVerdict(batch, sitting) : outcome && verdict(outcome, !stake);
+      fill(said, told && h("span", { class: isAhead && "ahead" }, told));
+      const retry = button("primary", "sit", { step: "sit" }, "Try again");
+      fill(buttons, sitting.meter ? [button("primary", "play", { step: "play" }, verb), many] : retry);
     }
     if (focused && !buttons.contains(document.activeElement)) buttons.firstChild.focus();
     seed.placeholder = sitting.seed ?? "";
@@ -213,10 +175,10 @@ export function playView(draft, odds) {
 
   function sit() {
     leave();
-    sitting = { stopper: new AbortController(), points: [] };
+    sitting = { stopper: new AbortController(), points: [], earlier: [], seed: seed.value || null };
     for (const each of [cloth.stage, meter, trend]) fill(each);
     cloth.clear();
-    step({ step: "sit", seed: seed.value || null });
+    step({ step: "sit" });
   }
 
   /** An edit ends the sitting, and another begins once the new text has been read. */
@@ -225,7 +187,9 @@ export function playView(draft, odds) {
     else if ((odds.current?.loaded || odds.current?.error) && !element.parentElement.hidden) sit();
   }
 
-  draft.addEventListener("change", leave);
+  const played = () => JSON.stringify(draft.request());
+  let game = played();
+  draft.addEventListener("change", () => game !== (game = played()) && leave());
   odds.addEventListener("update", shown);
   return { element, shown };
 }

@@ -1,27 +1,36 @@
-// Saving the draft, noticing that its file has changed, and downloading its PAR sheet.
-import { dialog, field, fill, form, h, select, sentence, toast } from "./dom.js";
-import { job } from "./job.js";
+// Saving the draft, and noticing that its file has changed.
+import { dialog, field, fill, form, h, sentence, toast } from "./dom.js";
 import { readFile, writeFile } from "./server.js";
 
-const stem = (game) =>
+export const stem = (game) =>
   game
     .split("/")
     .at(-1)
     .replace(/\.(ya?ml|json)$/i, "");
 
+/** Refuses while something on screen is not in the text. */
+async function whole(draft) {
+  const [left] = await draft.edits.settle();
+  const cause = left?.fault?.cause ?? "it is still being typed";
+  if (left) throw new Error(`Not saved. ${left.title} has a change that is not in the file yet: ${cause}`);
+}
+
 async function write(draft, game) {
+  await whole(draft);
   const { text } = draft;
   const stamp = game === draft.game ? draft.stamp : null;
   draft.markSaved(game, text, (await writeFile({ game, text, stamp, copyOf: draft.game })).stamp);
-  toast(`Saved ${game}`);
+  const moved = Object.keys(draft.params).join(", ");
+  toast(`Saved ${game}${moved && `, without the moved ${moved}. “Write to the file” puts that in.`}`);
 }
 
 /** Take the file as it now is. The editor's undo brings back what was there. */
 export async function reload(draft) {
   const { text, stamp } = await readFile(draft.game);
   if (text === null) throw new Error(`${draft.game} is no longer on disk.`);
-  draft.markSaved(draft.game, text, stamp);
+  draft.edits.discard(...Object.keys(draft.edits.pending));
   draft.change({ text });
+  draft.markSaved(draft.game, text, stamp);
 }
 
 /** Ask for a name. A copy goes beside the original, so that the paths in it still hold. */
@@ -41,13 +50,13 @@ function saveAs(draft, why, ...more) {
 }
 
 export async function save(draft) {
-  await draft.edits;
-  if (draft.builtIn) return saveAs(draft, `A built-in game stays as it is. Your copy goes in ${draft.folder}.`);
-  if (!draft.onDisk) return saveAs(draft, `It goes in ${draft.folder}.`);
   try {
+    await whole(draft);
+    if (draft.builtIn) return saveAs(draft, `A built-in game stays as it is. Your copy goes in ${draft.folder}.`);
+    if (!draft.onDisk) return saveAs(draft, `It goes in ${draft.folder}.`);
     await write(draft, draft.game);
   } catch (error) {
-    if (error.status !== 409) return toast(error.message);
+    if (error.status !== 409) return toast(error.message.replace(/^(Not saved\. )?/, "Not saved. "));
     const theirs = h(
       "button",
       { onclick: () => reload(draft).then(() => box.close()) },
@@ -67,32 +76,7 @@ export async function followDisk(draft) {
   const file = draft.builtIn || !draft.onDisk ? null : await readFile(draft.game).catch(() => null);
   if (!file?.stamp || file.stamp === before || draft.stamp !== before) return;
   if (draft.unsaved) return toast(`${draft.game} has changed on disk. Saving will not overwrite it.`);
-  draft.markSaved(draft.game, file.text, file.stamp);
   draft.change({ text: file.text });
+  draft.markSaved(draft.game, file.text, file.stamp);
   toast(`${draft.game} changed on disk, and was loaded again.`);
-}
-
-export function parSheet(draft) {
-  const kind = select([
-    ["html", "A page to read or print"],
-    ["xlsx", "A workbook with formulas"],
-  ]);
-  const listener = (results) => {
-    const download = `${stem(draft.game)}-par-sheet.${kind.value}`;
-    return ({ file, agrees }) => {
-      const bytes = Uint8Array.from(atob(file), (letter) => letter.charCodeAt(0));
-      const link = h(
-        "a",
-        { download, href: URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" })) },
-        download,
-      );
-      const doubt = !agrees && h("p.fault", "Its simulation disagrees with its analysis; the sheet says where.");
-      fill(results, h("p.verdict.agrees", "Downloaded ", link), doubt);
-      link.click();
-    };
-  };
-  const about = "Every play of the game as it stands here, with a simulation that checks the figures.";
-  const request = () => ({ form: kind.value });
-  const made = job(draft, { task: "report", verb: "Download", about, fields: field("Form", kind), request, listener });
-  dialog("PAR sheet", made.element).addEventListener("close", made.stop);
 }

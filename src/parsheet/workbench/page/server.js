@@ -1,9 +1,11 @@
 // Talks to `parsheet serve`.
 
+const NO_SERVER = "The workbench's server does not answer. Start `parsheet serve` again; your edits are kept.";
+
 async function ask(path, method, body, signal) {
   const headers = { "Content-Type": "application/json" };
   const response = await fetch(path, { method, headers, body: JSON.stringify(body), signal }).catch(() => {
-    throw new Error("The workbench's server does not answer. Start `parsheet serve` again; your edits are kept.");
+    throw new Error(NO_SERVER);
   });
   if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
   return response;
@@ -25,7 +27,8 @@ export async function work(task, request, heard, signal) {
       for (const line of lines) if (!signal?.aborted) heard(JSON.parse(line));
     }
   } catch (error) {
-    if (!signal?.aborted) heard({ error: { cause: error.message, limit: true } });
+    if (!signal?.aborted)
+      heard({ error: { cause: error instanceof TypeError ? NO_SERVER : error.message, limit: true, lost: true } });
   }
 }
 

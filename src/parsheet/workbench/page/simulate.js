@@ -1,6 +1,6 @@
 // A simulation, drawn as it closes in on what the analysis found.
 import { chart } from "./chart.js";
-import { counted, field, fill, h, select, sentence } from "./dom.js";
+import { cautions, counted, field, fill, h, select } from "./dom.js";
 import { cards } from "./figures.js";
 import { job } from "./job.js";
 import { hero } from "./parts.js";
@@ -23,6 +23,7 @@ export function simulateView(draft, odds) {
 
   function listener(results) {
     const [points, most] = [[], Number(rounds.value)];
+    redraw = null;
     return ({ point, figures, seed: used }) => {
       points.push(point);
       redraw = () => {
@@ -50,7 +51,7 @@ export function simulateView(draft, odds) {
           chart(plan),
           level && h("p.verdict", { class: inside && "agrees" }, verdict),
           cards(figures.headlines),
-          figures.warnings.map((each) => h("p.caution", sentence(each.cause))),
+          cautions(figures.warnings),
         );
       };
       redraw();
