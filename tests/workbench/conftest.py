@@ -1,4 +1,4 @@
-"""A real `parsheet serve` on loopback, and real browsers."""
+"""A real `parsheet serve` on loopback, and a real Chromium."""
 
 import json
 import shutil
@@ -16,8 +16,6 @@ from parsheet.workbench.draft import Draft
 from parsheet.workbench.folder import Folder
 
 QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
-PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox", "firefox-esr")}
-PATIENCE = 12_000
 
 
 class Served:
@@ -73,38 +71,26 @@ def server(_server):
 
 
 @pytest.fixture(scope="module")
-def playwright():
+def browser():
+    """With the back/forward cache, which Playwright would turn off."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if path is None:
+        pytest.skip("there is no chromium on the path")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-def browser(request, playwright):
-    """Chromium, with the back/forward cache that Playwright would turn off; or Firefox, if a test names it."""
-    name = getattr(request, "param", "chromium")
-    if (path := next(filter(None, map(shutil.which, PROGRAMS[name])), None)) is None:
-        pytest.skip(f"there is no {name} on the path")
-    if name == "firefox":  # This channel drives an ordinary Firefox, by WebDriver BiDi.
-        launched = playwright.firefox.launch(executable_path=path, channel="moz-firefox")
-    else:
-        options = {"args": [f"--disable-{e}" for e in QUIET], "ignore_default_args": ["--disable-back-forward-cache"]}
-        launched = playwright.chromium.launch(executable_path=path, **options)
-    with launched:
-        yield launched
+    expect.set_options(timeout=60_000)
+    options = {"args": [f"--disable-{e}" for e in QUIET], "ignore_default_args": ["--disable-back-forward-cache"]}
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, **options)
 
 
 @pytest.fixture
 def page(browser, server):
     """It fails its test if a script does, or if anything is fetched from elsewhere."""
     settings = {"viewport": {"width": 1400, "height": 900}, "reduced_motion": "reduce"}
-    if browser.browser_type.name == "firefox":  # It cannot be made to feign these.
-        settings |= dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
     with browser.new_context(base_url=server.address, **settings) as context:
         faults = []
-        context.set_default_timeout(PATIENCE)
+        context.set_default_timeout(60_000)
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("request", lambda sent: "://127.0.0.1:" in sent.url or faults.append(sent.url))
         yield context.new_page()

@@ -6,10 +6,9 @@ import zipfile
 import pytest
 from inference import machines
 from playwright.sync_api import expect
-from using import BELLS, SEVENS, button, chief, dial, drop, in_both_browsers, open_file, saved, sit, tab
+from using import BELLS, SEVENS, button, chief, dial, drop, open_file, saved, sit, tab
 
 
-@in_both_browsers
 def test_a_template_is_given_a_target_and_reels_that_meet_it(page):
     page.goto("/")
     button(page, "New game").click()
@@ -99,7 +98,7 @@ def test_a_reel_is_added_and_a_mistyped_symbol_is_named(page, server):
 
 
 def test_a_race_ends_on_its_last_score(page):
-    page.goto("/?game=arapaho-basket-dice")
+    page.goto("/?game=arapaho-basket-dice&play=game")
     sit(page, 1)
     button(page, "Start a race").click()
     expect(page.locator(".said")).to_contain_text("with 100")

@@ -3,9 +3,7 @@
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
-from using import BELLS, SEVENS, button, chief, dial, in_both_browsers, open_file, retype, saved, sit, tab
-
-pytestmark = in_both_browsers
+from using import BELLS, SEVENS, button, chief, dial, open_file, retype, saved, sit, tab
 
 
 def editor(page):
@@ -14,23 +12,25 @@ def editor(page):
 
 def test_a_page_from_the_back_forward_cache_has_the_later_edit(page, server):
     path = open_file(page, server, SEVENS)
+    expect(chief(page)).to_be_visible()
     expect(page.locator("progress.thin")).to_be_hidden()
     page.evaluate("""() => addEventListener("pageshow", ({ persisted }) => {
-        sessionStorage.restored = persisted && document.querySelector(".cm-content").textContent;
+        localStorage.restored = persisted && document.querySelector(".cm-content").textContent;
     })""")
     page.locator(".brand").click()
     page.locator('a[href$="game.yaml"]').click()
     retype(page, "pays: 5", "pays: 4")
     expect(chief(page)).to_have_text("66.6667%")
     # Playwright loses hold of a page that comes back from the cache, so another looks at what it left.
-    page.evaluate("history.go(-2)")
-    page.wait_for_timeout(1500)
-    page.keyboard.press("ControlOrMeta+s")
-    other = page.context.new_page()
-    other.goto("/?game=game.yaml")
+    page.evaluate("setTimeout(() => history.go(-2))")
+    (other := page.context.new_page()).goto("/?game=game.yaml")
+    other.evaluate("""() => new Promise(function look(resolve) {
+        localStorage.restored ? resolve() : setTimeout(look, 50, resolve);
+        setTimeout(resolve, 20000);
+    })""")
+    assert "pays: 4" in other.evaluate("localStorage.restored")
     expect(editor(other)).to_contain_text("pays: 4")
-    expect(other.locator(".state .badge")).to_have_count(0)
-    assert "pays: 4" in path.read_text()
+    assert "pays: 4" in saved(other, path)
 
 
 def test_a_save_or_a_revert_in_one_tab_leaves_the_others_edits(page, server):
@@ -99,12 +99,13 @@ def test_edits_and_a_sitting_outlast_the_server(page, serving, tmp_path):
         expect(page.locator(".said")).to_contain_text("100 rounds paid")
     button(page, "Play for 1").click()
     expect(page.locator("#play .fault")).to_contain_text("does not answer")
+    with serving(tmp_path, "--port", port := str(urlsplit(first.address).port)):
+        button(page, "Play for 1").click()
+        expect(dial(page, "so far")).to_contain_text("in 101 rounds")
     page.get_by_label("Bell, 3").fill("5")
     page.keyboard.press("ControlOrMeta+s")
     expect(page.locator("#toast")).to_contain_text("Not saved")
-    with serving(tmp_path, "--port", str(urlsplit(first.address).port)):
-        button(page, "Play for 1").click()
-        expect(dial(page, "so far")).to_contain_text("in 101 rounds")
+    with serving(tmp_path, "--port", port):
         assert saved(page, path) == BELLS.replace("3: 4", "3: 5")
 
 

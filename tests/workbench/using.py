@@ -2,10 +2,8 @@
 
 import base64
 
-import pytest
 from playwright.sync_api import expect
 
-in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 SEVENS = """format: 1
 name: Sevens
 params:

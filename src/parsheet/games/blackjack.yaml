@@ -23,7 +23,8 @@ rules: |
       up = draw(card)
       first, second = pool(card, 2)
       # The peek tells only whether the dealer has blackjack. The hole card itself is drawn after the choices.
-      if odds(blackjack_odds.get(up, 0)):
+      dealer_has_blackjack = odds(blackjack_odds.get(up, 0))
+      if dealer_has_blackjack:
           pay((first, second) == (1, 10), "push")
       elif (first, second) == (1, 10):
           pay(2.5, "blackjack")

@@ -101,8 +101,8 @@ class Hands:
         if sum(len(each.cards) > 1 and each.total is not None for each in parts) < 2:
             at = self.held.index(parts[0]) if parts else len(self.held)
             self.held = [each for each in self.held if each not in parts]
-            self.held.insert(at, Holding(cards, line, total, _first_name(parts)))
+            self.held.insert(at, Holding(cards, line, total, _names(parts)))
 
 
-def _first_name(hands: Iterable[Holding]) -> str:
-    return next((each.name for each in hands if each.name), "")
+def _names(hands: Iterable[Holding]) -> str:
+    return ", ".join(dict.fromkeys(each.name for each in hands if each.name))

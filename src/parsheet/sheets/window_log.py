@@ -24,6 +24,7 @@ Shown: TypeAlias = tuple[str, ...]
 """What one reel shows, from the top."""
 MOST_KEPT = 20_000
 """The spins that are kept whole, with their wins."""
+_NUMBERING = re.compile(r"(?:spin|round|game|date|time(?:stamp)?)?[\W_]*(?:n|no|nr|number|id|index)?\.?", re.IGNORECASE)
 _HEAD, _CHUNK = 200, 20_000
 _Row: TypeAlias = tuple[int, Sequence[str]]
 
@@ -164,8 +165,9 @@ class _Reader:
         if self.log.rows not in (1, rows) or len(self.columns) != (reels or len(self.columns) or 1):
             has = f"{len(self.columns)} reels of {self.log.rows} symbols, and the slot {reels or 'its'} reels of {rows}"
             raise GameError(f"the log has {has}", Where(self.log.file))
-        if others := [repr(name) for at, name in names.items() if name and at not in (*used, self.paid, self.staked)]:
-            self.log.warnings.append(f"the log's column{'s' * (len(others) > 1)} {', '.join(others)}: left alone")
+        unused = (name for at, name in names.items() if at not in (*used, self.paid, self.staked))
+        if others := [repr(name) for name in unused if not _NUMBERING.fullmatch(name)]:
+            self.log.warnings.append(f"no use is made of the log's column{'s' * (len(others) > 1)} {', '.join(others)}")
 
     def take(self, chunk: list[_Row]) -> None:
         first, last = self.columns[0][0], max(map(max, self.columns))

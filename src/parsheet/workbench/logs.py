@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterator
 from contextlib import suppress
+from math import ceil, floor
 from pathlib import Path
 
 from parsheet.api import load
@@ -81,12 +82,17 @@ def audit(draft: Draft, progress: Progress) -> Iterator[Message]:
     found = draft.game.audit(log=_received(draft), play=draft.play, progress=progress, **columns)
     total = found.total
     rows: list[Row] = [
-        ["Observed return", f"{total.observed:.4%}"],
+        ["Observed return", f"{float(total.observed):.4%}"],
         ["The game's return", stated(found.rtp, "percent")],
-        [f"Tolerance, from the {total.method}", f"{total.low:.4%} to {total.high:.4%}"],
+        [f"Tolerance, from the {total.method}", f"{float(total.low):.4%} to {float(total.high):.4%}"],
     ]
     bands: list[Row] = [
-        [each.name, f"{each.observed:,.0f}", f"{each.low:,.0f} to {each.high:,.0f}", "ok" if each.passed else "OUTSIDE"]
+        [
+            each.name,
+            f"{int(each.observed):,}",
+            f"{ceil(each.low):,} to {floor(each.high):,}",
+            "ok" if each.passed else "OUTSIDE",
+        ]
         for each in found.bands or ()
     ]
     title = f"{found.rounds:,} rounds, {amount(found.staked)} staked, {amount(found.paid)} paid"

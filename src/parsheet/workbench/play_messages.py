@@ -115,7 +115,7 @@ def captions(rules: Rules) -> dict[int, Message]:
     found, function = {}, ""
     for number, line in enumerate(rules.source.split("\n"), rules.where.line):
         function = named[1] if (named := re.match(r"def (\w+)", line)) else function
-        assigned = re.match(r"\s*([\w, ]+?) *= *(?:draw|pool)\([^()]*\)\s*(?:#|$)", line)
+        assigned = re.match(r"\s*([\w, ]+?) *= *(?:(?:draw|pool)\([^()]*|odds\(.*)\)\s*(?:#|$)", line)
         found[number] = {"into": assigned and assigned[1], "within": function, "code": line.strip()[:200]}
     return found
 

@@ -14,7 +14,7 @@ export class Cloth {
   clear() {
     fill(this.steps);
     if (!this.stage.querySelector(".reels")) fill(this.stage);
-    this.marks = new Map();
+    [this.marks, this.counts] = [new Map(), new Map()];
   }
 
   show(event) {
@@ -24,7 +24,7 @@ export class Cloth {
       pay: () => this.#chip("", event.label, h("b", signed(event.amount))),
       wager: () => this.#chip("", `wagers ${event.amount} more`),
       chose: () => this.#chip("mark", `${event.verb} ${event.option}`),
-      count: () => this.#chip("count", `${event.name} ${event.from} → `, h("b", event.to)),
+      count: () => this.#count(event),
       found: () => this.#found(event),
       mark: () => this.#mark(event),
       turn: () => this.#turn(event),
@@ -49,6 +49,14 @@ export class Cloth {
     this.#add(h("span.chip", { class: look }, text));
   }
 
+  /** What the rules keep count of also stands over the reels, which may show none of it. */
+  #count({ name, from, to }) {
+    this.#chip("count", `${name} ${from} → `, h("b", to));
+    this.counts.set(name, `${name}: ${to}`);
+    const place = this.stage.querySelector(".title small");
+    if (place) fill(place, [...this.counts.values()].join(" · "));
+  }
+
   /** A mark that is made again, as a free spin's is, moves to the end and counts up. */
   #mark({ name }) {
     const { times = 0, chip } = this.marks.get(name) ?? {};
@@ -67,6 +75,7 @@ export class Cloth {
     this.scores[this.mover] = score;
     this.#showScores();
     this.#chip("score", points === "0" ? "no points" : [h("b", signed(points)), `makes ${score}`]);
+    this.#add(h("hr"));
   }
 
   #showScores() {
@@ -92,7 +101,7 @@ export class Cloth {
     const { reels, chips } = reelWindow(event);
     const times = event.times && `wins ×${event.times}`;
     const title = [event.title, times].filter(Boolean).join(" · ");
-    const framed = [h("p.title", title), reels];
+    const framed = [h("p.title", title, h("small")), reels];
     fill(this.stage, framed);
     // Pointing at what an earlier window gave brings it back.
     const bringBack = (element) => {

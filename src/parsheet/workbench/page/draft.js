@@ -55,7 +55,6 @@ export class Draft extends EventTarget {
     this.#savedStamp = stamp;
     this.#adopt(this.#latest());
     this.keep(false);
-    addEventListener("beforeunload", (event) => this.atRisk && event.preventDefault());
     addEventListener("storage", () => this.#away || this.#noticeOthers());
     addEventListener("pagehide", () => {
       this.#noticeOthers();
@@ -131,6 +130,8 @@ export class Draft extends EventTarget {
     const given = [...Object.entries({ game, variant, play }), ...params].filter(([, value]) => value !== null);
     const search = `?${new URLSearchParams(given)}`;
     if (search !== location.search) history.replaceState(null, "", search);
+    // A page that always listens for this may be kept out of the back/forward cache.
+    window.onbeforeunload = this.atRisk ? (event) => event.preventDefault() : null;
     this.dispatchEvent(new Event("kept"));
   }
 

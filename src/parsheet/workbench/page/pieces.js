@@ -90,8 +90,8 @@ export function reelWindow({ cells, wins, slot, resting, paid }) {
   const chips = wins.map((win, at) => {
     const [alone, all] = [() => light(reels, [win]), () => light(reels, wins)];
     const watching = { tabindex: 0, onpointerenter: alone, onfocus: alone, onpointerleave: all, onblur: all };
-    const symbols = win.pattern ? win.name : `${win.size} × ${win.name}`;
-    const sum = win.factors.length > 1 && h("small", `${win.factors.join(" × ")} =`);
+    const symbols = win.pattern ? win.name : `${win.name}, ${win.size} of a kind`;
+    const sum = win.factors.length > 1 && h("small", `· ${win.factors.join(" × ")} =`);
     const what = [`${win.line ? `Line ${win.line}` : win.kind}: ${symbols}`, sum];
     const dot = win.rows && h("i", { style: `background: ${colour(at)}` });
     const title = counted(win.places.length, "cell");
