@@ -87,3 +87,9 @@ def test_a_log_of_one_row_gives_counts_and_its_wins_are_checked(write):
 def test_a_game_without_reels_can_only_be_inferred(write):
     with pytest.raises(parsheet.GameError, match="parsheet infer"):
         parsheet.load(write(GAME)).analyze()
+
+
+def test_a_row_of_units_does_not_hide_the_column_of_wins(write):
+    header, *rows = logged(windows(strips(2), 100, 2)).splitlines()
+    text = "\n".join([f"{header},Bet,Win", ",,,,,,coins,coins", *(f"{each},3,1" for each in rows)])
+    assert parsheet.load(write(GAME)).infer(write(text, "log.csv")).unexplained

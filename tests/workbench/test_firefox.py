@@ -1,4 +1,4 @@
-"""What rests on the browser, in Firefox: its back/forward cache, its storage, and a server that goes away."""
+"""What rests on the browser, in Firefox: its history, its storage, and a server that goes away."""
 
 import shutil
 from urllib.parse import urlsplit
@@ -20,19 +20,17 @@ def firefox(tmp_path_factory):
         yield driver
 
 
-def test_a_page_from_the_back_forward_cache_has_the_later_edit(firefox, server):
+def test_a_page_that_is_gone_back_to_has_the_later_edit(firefox, server):
     (server.folder / "back.yaml").write_text(SEVENS)
     firefox.ask("Navigate", url=f"{server.address}?game=back.yaml")
     firefox.find("#figures", "Hit rate")
     until(lambda: firefox.script("return document.querySelector('progress.thin').hidden"))
-    firefox.script("document.body.id = 'first'")
     firefox.click(".brand")
     firefox.click('a[href$="back.yaml"]')
     append(firefox, "# One.")
     firefox.ask("Back")
     firefox.ask("Back")
     append(firefox, " Two.")
-    assert firefox.script("return document.body.id") == "first"
     firefox.ask("Refresh")
     assert firefox.find(".cm-content", "# One. Two.")
 

@@ -18,7 +18,7 @@ class Block:
     totals: tuple[int, ...] = ()
     title: str = ""
     label: int | None = None
-    """A column of symbols or stops to its left, which it shares with the table that has it."""
+    """A column of symbols or stops beside it, which it shares with the table that has it."""
 
     def column(self, column: int) -> list[str]:
         return [self.grid.at(row, column) for row in self.rows]

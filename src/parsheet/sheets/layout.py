@@ -43,16 +43,18 @@ def _prefix(block: Block) -> str:
 
 
 def _sharing(blocks: list[Block], block: Block) -> Block:
-    """With the symbols or the stops of a table on its left, if it has no column of its own for them."""
-    if not block.header or any(each.number is None for each in block.headings.values()):
+    """With the symbols or the stops of a table beside it, if it has no column of its own for them."""
+    known = {at: each for at, each in block.headings.items() if each.role} if block.header else {}
+    if not known or any(each.number is None for each in known.values()):
         return block
-    wanted = "symbol" if all(is_number(e) or e in NOTHING for c in block.columns for e in block.column(c)) else "stop"
-    for each in reversed(blocks):
+    wanted = "symbol" if all(is_number(e) or e in NOTHING for c in known for e in block.column(c)) else "stop"
+    for each in sorted(blocks, key=lambda e: (e.columns[0] > block.columns[0], abs(e.columns[0] - block.columns[0]))):
         is_beside = (each.header, each.grid.turned) == (block.header, block.grid.turned)
-        labels = [at for at in each.having(wanted) if at < block.columns[0]]
-        if is_beside and labels and set(each.rows) >= set(block.rows):
-            cells = {row: {labels[0]: each.grid.at(row, labels[0])} | block.grid.rows[row] for row in block.rows}
-            return replace(block, grid=replace(block.grid, rows=block.grid.rows | cells), label=labels[0])
+        labels = [at for at in each.having(wanted) if at < block.columns[0] or wanted == "symbol"]
+        rows = tuple(row for row in block.rows if row not in each.totals)
+        if is_beside and labels and set(each.rows) >= set(rows):
+            cells = {row: {labels[0]: each.grid.at(row, labels[0])} | block.grid.rows[row] for row in rows}
+            return replace(block, grid=replace(block.grid, rows=block.grid.rows | cells), rows=rows, label=labels[0])
     return block
 
 

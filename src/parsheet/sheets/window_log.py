@@ -97,7 +97,8 @@ class _Reader:
         if not spins:
             raise GameError("no row of the log has windows of the game's symbols", Where(file))
         self.start = spins[0]
-        self.header = next(([*map(tidied, row)] for _, row in head[: self.start][::-1] if sum(map(bool, row)) > 1), [])
+        above = [[*map(tidied, row)] for _, row in head[: self.start][::-1] if sum(map(bool, row)) > 1]
+        self.header = max(above, key=lambda row: sum(map(bool, row)), default=[])
         if self.header and self._is_spin(self.header, [head[at][1] for at in spins]):
             self.start, self.header = 0, []
         self._find_columns([head[at][1] for at in spins], rows, reels)
