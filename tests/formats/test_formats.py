@@ -120,7 +120,10 @@ def test_a_kept_result_is_still_given_and_fits(run, monkeypatch, tmp_path, name)
     schema, command = COMMANDS[name]
     old = json.loads((KEPT / f"{name}.json").read_text())
     new = run(*(each.replace("OUT", str(tmp_path)) for each in command.split()), "--format", "json").json
-    assert not changes(old, new)
+    if name == "audit":  # With mixed stakes, the kept return is not the paid over the staked, which is a fault.
+        assert (changes(old, new), new["total"]["observed"]) == ([".total.observed", ".total.high"], 18 / 15)
+    else:
+        assert not changes(old, new)
     assert not faults(schema, old)
     assert not faults(schema, new, closed(SHIPPED[schema]))
 

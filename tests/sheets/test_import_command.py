@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import pytest
 
+import parsheet
 from parsheet import import_sheets
 from parsheet.cli import main
 from parsheet.errors import GameError
@@ -215,3 +216,16 @@ def test_a_pay_table_with_a_total_row_is_no_table_of_hits(write):
     assert "{2: 1, 3: 10}" in made.text
     assert "left out" in made.tables[2]
     assert ["Total row" in made.warnings[0], "a lookup has failed" in made.warnings[1]] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "symbol,reel1,reel2,pay1,pay2,Remarks\nOwl,1,2,0,5,seen\nFox,3,2,0,1,seen\n",
+        "pay2,pay1,reel2,reel1,symbol\n5,0,2,1,Owl\n1,0,2,3,Fox\n",
+        "symbol,reel1,reel2,pay1,pay2\nOwl,1,2,0,5\nFox,3,2,0,1\nTotal,4,4,0,6\n",
+    ],
+)
+def test_counts_and_pays_in_one_table_whatever_stands_beside_them(write, table):
+    text = parsheet.import_sheets(write(table, "game.csv")).text
+    assert str(parsheet.load(write(text)).analyze().plays["pull"].rtp.fraction) == "1"
