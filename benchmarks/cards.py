@@ -27,15 +27,16 @@ PAYS = np.array([0, 0, 2, 3, 9, 25])
 
 @numba.njit
 def _pay(hand):
-    pairs = high = ranks = 0
+    pairs = high = ranks = suits = 0
     for at in range(5):
         ranks |= 1 << (hand[at] >> 2)
+        suits |= 1 << (hand[at] & 3)
         for other in range(at):
             pairs += hand[at] >> 2 == hand[other] >> 2
             high += hand[at] >> 2 == hand[other] >> 2 and hand[at] >= 36
     if pairs:
         return high if pairs == 1 else PAYS[min(pairs, 5)]
-    suited = ((hand & 3) == (hand[0] & 3)).all()
+    suited = suits & (suits - 1) == 0
     if ranks == 31 * (ranks & -ranks) or ranks == 0b1000000001111:
         return (800 if ranks == 31 << 8 else 50) if suited else 4
     return 6 * suited
@@ -52,7 +53,8 @@ def _solved(hands, binomials):
                     sizes[mask | 1 << at] = sizes[mask] + 1
                     places[mask | 1 << at] = places[mask] + binomials[hand[at], sizes[mask] + 1]
             if is_summing:
-                if paid := _pay(hand):
+                paid = _pay(hand)
+                if paid:
                     for mask in range(32):
                         sums[sizes[mask], places[mask]] += paid
                 continue
