@@ -21,7 +21,9 @@ from parsheet.workbench.report_messages import headline_message, headline_messag
 _QUICK_SECONDS = 1.0
 """After a stage that took longer, those that are not needed are skipped, since each repeats the work before it."""
 _BUDGETS, _LONGER = (5, 25, 120), 3
-"""A stage is skipped unless its budget is so many times what the last one took."""
+"""A stage is skipped unless its budget is so many times what the exact return took."""
+_GLANCE = 1
+"""The first budget for a slot whose return has to be simulated."""
 _FIRST_ROUNDS = 100
 
 
@@ -75,12 +77,14 @@ def _stages(draft: Draft, progress: Progress) -> Iterator[tuple[Result, bool]]:
         finally:
             took = time.process_time() - began
 
+    budgets = [_GLANCE, *_BUDGETS] if is_play and draft.model.slots else list(_BUDGETS)
     with suppress(OutOfReach):
         if is_play:
-            yield analysed(_BUDGETS[1], detail="return", exact=True), False
+            yield analysed(_BUDGETS[0], detail="return", exact=True), False
+            budgets = [each for each in _BUDGETS if each > _LONGER * took or each == _BUDGETS[-1]]
         if is_play and took < _QUICK_SECONDS:
             yield analysed(_BUDGETS[0], detail="moments", exact=True), False
-    for budget in (each for each in _BUDGETS if each > _LONGER * took or each == _BUDGETS[-1]):
+    for budget in budgets:
         try:
             result = analysed(budget, distribution=not is_play)
         except OutOfReach:
