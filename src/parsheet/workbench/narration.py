@@ -74,8 +74,9 @@ class Narration:
 
     def _examine(self, event: events.Examined) -> None:
         if event.symbol is None:
-            for message in (message for window, message in self._windows if window is event.window):
-                message["wins"] = window_event(event.window, self._bet)["wins"]
+            for window, message in self._windows:
+                if window is event.window:
+                    message["wins"] = window_event(window, self._bet)["wins"]
         elif event.window is self._windows[-1][0] and event.places:
             name = event.symbol if isinstance(event.symbol, str) else brief(event.symbol)
             self._found = {"kind": "found", "name": name, "places": sorted(event.places)}
