@@ -84,7 +84,7 @@ class Narration:
     def _show(self, event: events.Shown) -> None:
         """A window that is not paid lists its wins only once the rules have read them."""
         window, self._found = event.window, None
-        message = window_event(window, self._bet) | ({} if window.paid else {"wins": []})
+        message: Message = window_event(window, self._bet) | ({} if window.paid else {"wins": []})
         if self._windows and window.landing is None and self._is_redrawn(window):
             self.messages.pop()
             self._mark_changes(message, self._windows.pop()[0])
