@@ -59,7 +59,7 @@ class LocalSearch:
     def __post_init__(self) -> None:
         self.space, targets = self.estimator.space, self.estimator.targets
         self.best, self.tried, self.others = self.at, {self.at.design}, list[Point]()
-        self.barren = Counter[str]()
+        self.barren, self.started = Counter[str](), set[tuple[float, ...]]()
         self.sizes = np.array([each.size for each in targets])
         # A simulated figure needs room for the interval that will verify it.
         first = self.estimator.value(self.at.design) or self.at.estimate
@@ -258,13 +258,22 @@ class LocalSearch:
         return replace(edit, doubt=np.hypot(edit.doubt, more))
 
     def _wander(self) -> bool:
-        """Go on from the best design that was measured and not yet started from, though it be worse."""
+        """Go on from the best design that was measured and not yet started from, though it be worse.
+
+        One with the figures of an earlier start is as a rule its mirror image, with the same neighbours.
+        """
+        self.started.add(_figures(self.at))
+        self.others = [each for each in self.others if _figures(each) not in self.started] or self.others
         if not self.others:
             return False
         point = min(self.others, key=lambda each: float(self._miss(each.estimate.values)))
         if edit := self._measured(self.at.design, point.design, 0):
             self._move(edit)
         return bool(edit)
+
+
+def _figures(point: Point) -> tuple[float, ...]:
+    return tuple(point.estimate.values.round(11).tolist())
 
 
 @cache
