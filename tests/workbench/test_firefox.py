@@ -55,7 +55,8 @@ def test_a_grid_and_a_sitting_outlast_the_server(firefox, serving, tmp_path):
     (path := tmp_path / "game.yaml").write_text(BELLS)
     with serving(tmp_path) as first:
         firefox.ask("Navigate", url=f"{first.address}?game=game.yaml")
-        firefox.click("button", "Pays")
+        firefox.click("#tab-pays")
+        firefox.find('[aria-label="Bell, 3"]')
         firefox.click("#tab-play")
         firefox.click("button", "Play 100")
         firefox.find(".said", "100 rounds paid")

@@ -94,6 +94,7 @@ def test_edits_and_a_sitting_outlast_the_server(page, serving, tmp_path):
     with serving(tmp_path) as first:
         page.goto(f"{first.address}?game=game.yaml")
         tab(page, "Pays")
+        expect(page.get_by_label("Bell, 3")).to_be_visible()
         sit(page, 1)
         button(page, "Play 100").click()
         expect(page.locator(".said")).to_contain_text("100 rounds paid")

@@ -71,8 +71,9 @@ export function gridsView(draft, fits, { undo, redo }) {
     const [now, was] = [await answer("grids", draft.request(), signal), await saved.answer];
     if (signal.aborted) return;
     if (was.error?.limit) saved = {};
-    fill(trouble, now.error && fault(now.error));
-    tables.classList.toggle("stale", (tables.inert = !now.grids && !now.error?.limit));
+    const again = now.error?.limit && h("button.link", { onclick: refresh }, "Try again");
+    fill(trouble, now.error && fault(now.error), again);
+    tables.classList.toggle("stale", (tables.inert = Boolean(now.error) && !now.error.limit));
     if (!now.grids) return;
     const shown = now.grids.filter((each) => fits(each.key)).map((each) => updated(each, was));
     afresh = false;
