@@ -10,6 +10,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from inference import machines
 
 from parsheet.cli import build_parser, options
 from parsheet.gamefile.loader import text_tree
@@ -56,6 +57,9 @@ def run_command(run, words, shown):
     args = build_parser().parse_args(words)
     if words[0] == "serve" or getattr(args, "scheduler", None):
         return  # These need a browser or a cluster, and have tests of their own.
+    if words[0] == "infer":
+        Path(args.game).write_text(machines.GAME)
+        Path(args.log).write_text(machines.logged(machines.windows(machines.strips(0), 6_000, 0)))
     for name in SHEETS.keys() & words:
         make_sheet(name)
     if words[0] in ("simulate", "check", "report") and not shown:
